@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Translation of PTX to vsimt bytecode.
+ *
+ * A module is a set of kernels and variables, made from PTX text or read from
+ * a bytecode file. The library allocates the structs that it returns, and may
+ * add fields at their ends. Calls that take a const module may run at once on
+ * several threads. Functions that return int give 0 or a negative errno.
+ */
+#ifndef VSIMT_PTX_H
+#define VSIMT_PTX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct vsimt_ptx_module;
+
+/**
+ * struct vsimt_ptx_error - why a call failed
+ * @line: line of the PTX text at fault, or 0
+ * @message: one line for the user, such as "a.ptx:12: add.q32: unknown modifier .q32"
+ */
+struct vsimt_ptx_error {
+	unsigned int line;
+	char message[508];
+};
+
+/**
+ * struct vsimt_ptx_source - one unit of PTX
+ * @name: what messages call it, or NULL
+ * @text: the PTX, which ends after @size bytes or at a NUL
+ * @size: bytes at @text
+ */
+struct vsimt_ptx_source {
+	const char *name;
+	const char *text;
+	size_t size;
+};
+
+/**
+ * struct vsimt_ptx_param - where an argument goes in a launch's parameter block
+ * @offset: its first byte
+ * @size: its length in bytes
+ */
+struct vsimt_ptx_param {
+	uint32_t offset;
+	uint32_t size;
+};
+
+/**
+ * struct vsimt_ptx_kernel - an entry point
+ * @name: its name in the PTX, mangled
+ * @refusal: NULL if it can run, else the reason, with the line and construct
+ * @params: its parameters, in order
+ * @nr_params: length of @params
+ * @param_size: bytes of the whole parameter block
+ * @index: its number in the program, for launches; meaningless if refused
+ * @shared_size: static shared memory of a block; dynamic shared memory follows
+ * @local_size: local memory of a thread, its call stack included
+ * @stored_regs: 32-bit registers that the bytecode uses for a thread
+ * @charged_regs: registers of a thread for occupancy: an estimate of ptxas's count
+ * @max_threads: the most threads in a block (.maxntid, .reqntid), or 0
+ * @required_block: the block's shape (.reqntid), or zeros
+ * @min_blocks: blocks that should fit on one SM (.minnctapersm), or 0
+ * @target: the architecture that the PTX names, such as 75
+ */
+struct vsimt_ptx_kernel {
+	const char *name;
+	const char *refusal;
+	const struct vsimt_ptx_param *params;
+	uint32_t nr_params;
+	uint32_t param_size;
+	uint32_t index;
+	uint32_t shared_size;
+	uint32_t local_size;
+	uint32_t stored_regs;
+	uint32_t charged_regs;
+	uint32_t max_threads;
+	uint32_t required_block[3];
+	uint32_t min_blocks;
+	uint32_t target;
+};
+
+enum vsimt_ptx_space {
+	VSIMT_PTX_GLOBAL,
+	VSIMT_PTX_CONST,
+};
+
+/**
+ * struct vsimt_ptx_variable - a __device__, __constant__ or __managed__ variable
+ * @name: its name in the PTX
+ * @offset: where it lies in the module's data image
+ * @size: its length in bytes
+ * @align: its alignment in bytes
+ * @space: an enum vsimt_ptx_space
+ * @managed: whether it was declared __managed__
+ */
+struct vsimt_ptx_variable {
+	const char *name;
+	uint64_t offset;
+	uint64_t size;
+	uint32_t align;
+	uint32_t space;
+	bool managed;
+};
+
+/**
+ * struct vsimt_ptx_location - where an instruction came from
+ * @function: the kernel or device function that holds it, mangled
+ * @ptx_line: its line in the PTX text
+ * @file: the source file that .loc names, or NULL
+ * @line: the line in @file
+ */
+struct vsimt_ptx_location {
+	const char *function;
+	uint32_t ptx_line;
+	const char *file;
+	uint32_t line;
+};
+
+/*
+ * Translate @count units and link them. A kernel that needs something
+ * unsupported or undefined does not fail the call: it gets a refusal.
+ * Fails with -EINVAL (bad PTX), -E2BIG (past a limit) or -ENOMEM.
+ */
+int vsimt_ptx_translate(const struct vsimt_ptx_source *sources, size_t count,
+			struct vsimt_ptx_module **module, struct vsimt_ptx_error *error);
+
+/* Make a module from the contents of a PTX file or of a bytecode file. */
+int vsimt_ptx_read(const char *name, const void *contents, size_t size,
+		   struct vsimt_ptx_module **module, struct vsimt_ptx_error *error);
+
+/* The same for the file at @path. */
+int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module,
+		   struct vsimt_ptx_error *error);
+
+/* Give the contents of a bytecode file for @module. The caller frees them. */
+int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size_t *size);
+
+void vsimt_ptx_free(struct vsimt_ptx_module *module);
+
+/* These give NULL past the last one, or for an unknown name. */
+const struct vsimt_ptx_kernel *vsimt_ptx_kernel_at(const struct vsimt_ptx_module *module,
+						   size_t n);
+const struct vsimt_ptx_kernel *vsimt_ptx_find_kernel(const struct vsimt_ptx_module *module,
+						     const char *name);
+const struct vsimt_ptx_variable *vsimt_ptx_variable_at(const struct vsimt_ptx_module *module,
+						       size_t n);
+const struct vsimt_ptx_variable *vsimt_ptx_find_variable(const struct vsimt_ptx_module *module,
+							 const char *name);
+
+/* Replace a kernel's estimate with a known count, before the program is made. */
+int vsimt_ptx_set_charged_regs(struct vsimt_ptx_module *module, const char *kernel,
+			       uint32_t regs);
+
+/*
+ * All variables, constant ones too, lie in one data image in global memory.
+ * Its device address must be a multiple of VSIMT_PTX_DATA_ALIGN. Its size may be 0.
+ */
+#define VSIMT_PTX_DATA_ALIGN 4096
+uint64_t vsimt_ptx_data_size(const struct vsimt_ptx_module *module);
+
+/* Write the initial values into @image, which is zeroed and will be at @data_address. */
+void vsimt_ptx_init_data(const struct vsimt_ptx_module *module, uint64_t data_address,
+			 void *image);
+
+/* Give the program for the driver, with its data at @data_address. The caller frees it. */
+int vsimt_ptx_program(const struct vsimt_ptx_module *module, uint64_t data_address,
+		      void **program, size_t *size);
+
+/* Find the origin of the instruction at @pc. Fails with -ENOENT. */
+int vsimt_ptx_locate(const struct vsimt_ptx_module *module, uint32_t pc,
+		     struct vsimt_ptx_location *location);
+
+struct vsimt_context;
+
+/**
+ * struct vsimt_ptx_loaded - a module in a libvsimt context
+ * @program: the program's handle, for launches
+ * @data: the data image, at one address for host and device; NULL if it is empty
+ */
+struct vsimt_ptx_loaded {
+	uint32_t program;
+	void *data;
+};
+
+/* Allocate and fill the data image and create the program. Link with libvsimt. */
+int vsimt_ptx_load(struct vsimt_context *context, const struct vsimt_ptx_module *module,
+		   struct vsimt_ptx_loaded *loaded);
+void vsimt_ptx_unload(struct vsimt_context *context, struct vsimt_ptx_loaded *loaded);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
