@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Verified and decoded programs. Nothing in one changes after its creation. */
+#ifndef VSIMT_ISA_PROGRAM_H
+#define VSIMT_ISA_PROGRAM_H
+
+#include <linux/kref.h>
+#include <linux/types.h>
+
+#include "uapi/vsimt_isa.h"
+
+/* One register of a warp, or one constant repeated for each lane. */
+struct vsimt_row {
+	u32 lane[VSIMT_WARP_SIZE];
+};
+
+#define VSIMT_ROW_BYTES		((int)sizeof(struct vsimt_row))
+#define VSIMT_OP_MAX_READS	8
+
+/**
+ * struct vsimt_op - a decoded instruction
+ * @form: the case of vsimt_step() that runs it
+ * @unit: &enum vsimt_unit, never VSIMT_UNIT_ALU
+ * @nr_reads: entries in @reads
+ * @nr_writes: consecutive slots written from @write on, 0 to 4
+ * @write: first scoreboard slot written, or 0
+ * @carry: slot of a second destination, or 0
+ * @reads: slots read, guard included, padded with 0
+ * @d: where the destination is, for vsimt_dest()
+ * @a: where the first source is, for vsimt_source()
+ * @b: the same for the second
+ * @c: the same for the third
+ * @e: the same for the fourth
+ * @insn: the instruction as it was loaded
+ *
+ * A scoreboard slot is a number below &vsimt_kernel.nr_slots that stands for
+ * one register or predicate. Slot 0 stands for none.
+ */
+struct vsimt_op {
+	u8 form;
+	u8 unit;
+	u8 nr_reads;
+	u8 nr_writes;
+	u16 write;
+	u16 carry;
+	u16 reads[VSIMT_OP_MAX_READS];
+	s32 d, a, b, c, e;
+	struct vsimt_insn insn;
+} __aligned(64);
+
+/**
+ * struct vsimt_kernel - a kernel of a program
+ * @name: its name, which may hold any bytes
+ * @ops: its code
+ * @consts: the end of the program's constant rows
+ * @nr_ops: length of @ops
+ * @entry: index of the first instruction to run
+ * @nr_preds: predicates that its code names, at least 1
+ * @nr_slots: size of a warp's scoreboard
+ * @regs_stored: 32-bit registers of a thread
+ * @regs_charged: registers that a thread is charged for occupancy
+ * @shared_bytes: static shared memory of a block
+ * @local_bytes: local memory of a thread, a multiple of 16
+ * @param_bytes: size of its arguments
+ * @max_threads: largest block, 1 to VSIMT_ISA_MAX_THREADS
+ */
+struct vsimt_kernel {
+	const char *name;
+	const struct vsimt_op *ops;
+	const struct vsimt_row *consts;
+	u32 nr_ops;
+	u32 entry;
+	u32 nr_preds;
+	u32 nr_slots;
+	u32 regs_stored;
+	u32 regs_charged;
+	u32 shared_bytes;
+	u32 local_bytes;
+	u32 param_bytes;
+	u32 max_threads;
+};
+
+/**
+ * struct vsimt_program - a set of kernels
+ * @ref: references to it and to any of its kernels
+ * @bytes: memory that it holds
+ * @ops: the code of all kernels
+ * @consts: constant rows
+ * @names: the kernels' names
+ * @nr_kernels: length of @kernels
+ * @kernels: the kernels, in the order of the blob's table
+ */
+struct vsimt_program {
+	struct kref ref;
+	size_t bytes;
+	struct vsimt_op *ops;
+	struct vsimt_row *consts;
+	char *names;
+	u32 nr_kernels;
+	struct vsimt_kernel kernels[];
+};
+
+struct vsimt_program *vsimt_program_create(const void *blob, size_t size, char *why,
+					   size_t why_size);
+void vsimt_program_put(struct vsimt_program *program);
+const struct vsimt_kernel *vsimt_program_kernel(const struct vsimt_program *program, u32 index);
+
+static inline struct vsimt_program *vsimt_program_get(struct vsimt_program *program)
+{
+	kref_get(&program->ref);
+	return program;
+}
+
+#endif /* VSIMT_ISA_PROGRAM_H */

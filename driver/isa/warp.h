@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a program can see of a warp, its block and its grid, and what running
+ * one instruction reports. Nothing declared here needs the FPU.
+ */
+#ifndef VSIMT_ISA_WARP_H
+#define VSIMT_ISA_WARP_H
+
+#include <linux/types.h>
+
+#include "isa/program.h"
+
+struct vsimt_vm;
+
+/**
+ * struct vsimt_grid_state - a launch
+ * @kernel: what it runs
+ * @vm: its context's address map
+ * @params: &vsimt_kernel.param_bytes of arguments
+ * @id: the value of the gridid register
+ * @nctaid: blocks in each dimension
+ * @ntid: threads of a block in each dimension, none 0
+ * @shared_bytes: shared memory of a block, static and dynamic
+ * @envreg: the values of envreg1 and envreg2
+ * @nsmid: SMs of the device
+ * @nwarpid: warp slots of an SM
+ * @clock_khz: the device's clock, not 0
+ */
+struct vsimt_grid_state {
+	const struct vsimt_kernel *kernel;
+	const struct vsimt_vm *vm;
+	const void *params;
+	u64 id;
+	u32 nctaid[3];
+	u32 ntid[3];
+	u32 shared_bytes;
+	u32 envreg[2];
+	u32 nsmid;
+	u32 nwarpid;
+	u32 clock_khz;
+};
+
+/**
+ * struct vsimt_cta_state - a block
+ * @grid: its launch
+ * @shared: &vsimt_grid_state.shared_bytes of memory
+ * @ctaid: its index in each dimension
+ * @smid: the SM that holds it
+ */
+struct vsimt_cta_state {
+	const struct vsimt_grid_state *grid;
+	void *shared;
+	u32 ctaid[3];
+	u32 smid;
+};
+
+/* Lanes that will resume at one instruction. */
+struct vsimt_path {
+	u32 pc;
+	u32 lanes;
+};
+
+/**
+ * struct vsimt_warp_state - a warp
+ * @op: the next instruction; once the warp has finished, some valid one
+ * @join: where the nearest parked path ahead of @op resumes, or NULL
+ * @regs: its registers, followed by its local memory
+ * @to_consts: bytes from @regs to &vsimt_kernel.consts
+ * @cta: its block
+ * @code: its kernel's code
+ * @active: lanes that will run @op
+ * @live: lanes that have not exited
+ * @nr_paths: entries in @paths
+ * @patience: looping left to the active lanes before parked ones get a turn
+ * @pred: a lane mask for each predicate
+ * @warpid: the value of the warpid register; the SM sets it
+ * @first_thread: index in its block of lane 0's thread
+ * @yielded: lanes that have had their turn
+ * @syncing: lanes blocked in a warp-wide instruction
+ * @arrived: lanes blocked in a barrier
+ * @pending_lanes: lanes of @pending
+ * @pending: the instruction that the front phase or a barrier must finish
+ * @paths: parked lanes that can run, highest pc first
+ * @blocked_pc: the instruction in which each blocked lane is
+ */
+struct vsimt_warp_state {
+	const struct vsimt_op *op;
+	const struct vsimt_op *join;
+	struct vsimt_row *regs;
+	unsigned long to_consts;
+	const struct vsimt_cta_state *cta;
+	const struct vsimt_op *code;
+	u32 active;
+	u32 live;
+	u32 nr_paths;
+	s32 patience;
+	u32 pred[VSIMT_ISA_MAX_PREDS];
+	u32 warpid;
+	u32 first_thread;
+	u32 yielded;
+	u32 syncing;
+	u32 arrived;
+	u32 pending_lanes;
+	const struct vsimt_op *pending;
+	struct vsimt_path paths[VSIMT_WARP_SIZE];
+	u32 blocked_pc[VSIMT_WARP_SIZE];
+};
+
+/**
+ * enum vsimt_event - what the SM must do about an instruction that has run
+ * @VSIMT_EVENT_NONE: nothing. Parameter loads, and memory instructions whose
+ *	guard is false in every lane, report this too.
+ * @VSIMT_EVENT_SHARED: time a finished access to shared memory
+ * @VSIMT_EVENT_GLOBAL: time a finished access to global memory
+ * @VSIMT_EVENT_CONST: time a finished load of constant memory
+ * @VSIMT_EVENT_LOCAL: time a finished access to local memory. Its spans are
+ *	offsets into the warp's local memory, where lanes interleave by words.
+ * @VSIMT_EVENT_ORDERED: time a global atomic or ordered access, and hold the
+ *	warp until the front phase has called vsimt_warp_apply()
+ * @VSIMT_EVENT_FENCE: time a fence, whose scope is the instruction's mode
+ * @VSIMT_EVENT_BARRIER: every live lane has reached a barrier. An exit can
+ *	report this too.
+ * @VSIMT_EVENT_SLEEP: hold the warp until &vsimt_step.wake
+ * @VSIMT_EVENT_LOG: hold the warp until the front phase has called
+ *	vsimt_warp_log() for each of &vsimt_warp_state.pending_lanes
+ * @VSIMT_EVENT_EXIT: the last lane has exited
+ * @VSIMT_EVENT_FAULT: the warp must not run again
+ */
+enum vsimt_event {
+	VSIMT_EVENT_NONE,
+	VSIMT_EVENT_SHARED,
+	VSIMT_EVENT_GLOBAL,
+	VSIMT_EVENT_CONST,
+	VSIMT_EVENT_LOCAL,
+	VSIMT_EVENT_ORDERED,
+	VSIMT_EVENT_FENCE,
+	VSIMT_EVENT_BARRIER,
+	VSIMT_EVENT_SLEEP,
+	VSIMT_EVENT_LOG,
+	VSIMT_EVENT_EXIT,
+	VSIMT_EVENT_FAULT,
+};
+
+/* Consecutive bytes that one or more lanes touched. */
+struct vsimt_span {
+	u64 address;
+	u32 bytes;
+};
+
+/* A lane's 16 bytes of local memory lie in four rows. */
+#define VSIMT_MAX_SPANS		(4 * VSIMT_WARP_SIZE)
+
+/**
+ * struct vsimt_arrival - a warp's arrival at a barrier
+ * @id: the barrier, below VSIMT_ISA_BARRIERS
+ * @warps: warps that it waits for, or 0 for all that have not exited
+ * @threads: threads that arrive
+ * @votes: those of them whose predicate is true, in a reduction
+ * @waits: false for bar.arrive
+ * @reduces: call vsimt_warp_reduce() before the warp runs again
+ */
+struct vsimt_arrival {
+	u32 id;
+	u32 warps;
+	u32 threads;
+	u32 votes;
+	bool waits;
+	bool reduces;
+};
+
+/**
+ * struct vsimt_lane_fault - why a warp stopped
+ * @code: VSIMT_FAULT_*
+ * @pc: index of the instruction in its kernel
+ * @thread: index in its block of the lowest thread at fault
+ * @address: the bad address, branch target or barrier number, or 0
+ */
+struct vsimt_lane_fault {
+	u32 code;
+	u32 pc;
+	u32 thread;
+	u64 address;
+};
+
+/**
+ * struct vsimt_step - the details of an event; one for each worker or SM is enough
+ * @nr_spans: entries in @spans, at least 1, for the five memory events
+ * @wake: a cycle, not before the present one
+ * @arrival: for VSIMT_EVENT_BARRIER
+ * @fault: for VSIMT_EVENT_FAULT
+ * @spans: the bytes touched, in lane order. They may repeat or overlap. A
+ *	uniform or contiguous access is one span, and a scattered one has up to
+ *	one for each lane. None is empty or longer than 512 bytes.
+ */
+struct vsimt_step {
+	u32 nr_spans;
+	union {
+		u64 wake;
+		struct vsimt_arrival arrival;
+		struct vsimt_lane_fault fault;
+	};
+	struct vsimt_span spans[VSIMT_MAX_SPANS];
+};
+
+/* Rows after the registers, so that even a mispredicted form stays inside. */
+#define VSIMT_SPARE_ROWS	4
+
+/* The size of the memory that vsimt_warp_init() needs, a multiple of 128. */
+static inline size_t vsimt_warp_bytes(const struct vsimt_kernel *kernel)
+{
+	return (size_t)(kernel->regs_stored + VSIMT_SPARE_ROWS + kernel->local_bytes / 4) *
+	       VSIMT_ROW_BYTES;
+}
+
+void vsimt_warp_init(struct vsimt_warp_state *warp, const struct vsimt_cta_state *cta,
+		     u32 index, void *memory);
+bool vsimt_warp_apply(struct vsimt_warp_state *warp, struct vsimt_lane_fault *fault);
+u32 vsimt_warp_log(const struct vsimt_warp_state *warp, u32 lane, u64 *format, void *args);
+void vsimt_warp_reduce(struct vsimt_warp_state *warp, u32 threads, u32 votes);
+
+#endif /* VSIMT_ISA_WARP_H */
