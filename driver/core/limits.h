@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The administrator's limits, each a writable module parameter. */
+#ifndef VSIMT_CORE_LIMITS_H
+#define VSIMT_CORE_LIMITS_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+/* X(name, default, most, meaning) */
+#define VSIMT_LIMITS(X) \
+	X(max_memory_mib, 16384, 1 << 24, "memory of a context: buffers, block state, queue") \
+	X(max_buffers, 65536, 1 << 24, "buffers of a context") \
+	X(max_programs, 4096, 1 << 20, "programs of a context") \
+	X(max_streams, 16384, 1 << 20, "streams of a context") \
+	X(max_queued_ops, 65536, 1 << 24, "queued operations of a context") \
+	X(max_program_kib, 32768, 1 << 20, "size of a program") \
+	X(max_call_depth, 1024, 65535, "nested calls of a thread") \
+	X(max_contexts, 1024, 1 << 16, "contexts of a user on a device") \
+	X(max_private_devices, 64, 1 << 16, "private devices of a user") \
+	X(max_workers, 16, 256, "workers of a device") \
+	X(max_launch_ms, 3600000, 1 << 30, "device time that a launch may run; 0: any") \
+	X(max_launch_host_ms, 86400000, 1 << 30, "host time that a launch may run; 0: any")
+
+#define VSIMT_LIMIT_MEMBER(name, value, most, meaning) unsigned int name;
+
+struct vsimt_limits {
+	VSIMT_LIMITS(VSIMT_LIMIT_MEMBER)
+};
+
+extern struct vsimt_limits vsimt_limits;
+
+#define vsimt_limit(name) READ_ONCE(vsimt_limits.name)
+
+struct vsimt_limit;
+
+int vsimt_limit_get(unsigned int index, struct vsimt_limit *limit);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A context's address map: which buffer lies at which device address. */
+#ifndef VSIMT_MEM_VM_H
+#define VSIMT_MEM_VM_H
+
+#include <linux/nospec.h>
+#include <linux/rbtree.h>
+#include <linux/types.h>
+
+/**
+ * struct vsimt_range - bound memory, as the device sees it
+ * @address: the first device address
+ * @size: bytes that may be touched; zero in a range that matches nothing
+ * @bytes: the kernel's mapping, which runs on to the end of the last page
+ */
+struct vsimt_range {
+	u64 address;
+	u64 size;
+	u8 *bytes;
+};
+
+/**
+ * struct vsimt_vm - an address map
+ * @buffers: bound buffers, by address
+ * @generation: rises at each unbind; a copy of a range is good until then
+ * @id: differs between the contexts of a device, for cache tags
+ *
+ * It changes only under the device's lock and outside the SM phase.
+ */
+struct vsimt_vm {
+	struct rb_root buffers;
+	u64 generation;
+	u32 id;
+};
+
+struct vsimt_buffer;
+
+/* The range that holds @address, or an empty one; never NULL. */
+const struct vsimt_range *vsimt_vm_find(const struct vsimt_vm *vm, u64 address);
+
+/* Where @size bytes at @address lie, or NULL. Safe under speculation. */
+static __always_inline u8 *vsimt_range_at(const struct vsimt_range *range, u64 address, u64 size)
+{
+	u64 offset = address - range->address;
+
+	if (unlikely(offset >= range->size || size > range->size - offset))
+		return NULL;
+	return range->bytes + array_index_nospec(offset, range->size - size + 1);
+}
+
+struct vsimt_buffer *vsimt_vm_buffer(const struct vsimt_vm *vm, u64 address);
+int vsimt_vm_bind(struct vsimt_vm *vm, struct vsimt_buffer *buffer);
+void vsimt_vm_unbind(struct vsimt_vm *vm, struct vsimt_buffer *buffer);
+void vsimt_vm_unbind_all(struct vsimt_vm *vm);
+
+#endif

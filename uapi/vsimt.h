@@ -1,0 +1,796 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/* The ioctls of /dev/vsimtN. */
+#ifndef _UAPI_VSIMT_H
+#define _UAPI_VSIMT_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#include "vsimt_counters.h"
+#include "vsimt_profile.h"
+#include "vsimt_trace.h"
+
+/**
+ * DOC: Rules of the interface
+ *
+ * There are two kinds of file descriptor. A *context* comes from opening
+ * /dev/vsimtN or from CONTEXT_OPEN, and owns buffers, programs and streams. A
+ * *group* comes from DEVICE_CREATE or DEVICE_ATTACH: contexts are opened from
+ * it, and it gathers their statistics and trace. An ioctl on the wrong kind
+ * gives ENOTTY. New descriptors are close-on-exec.
+ *
+ * Structs have one layout for 32 and 64 bits, and grow at their end. The
+ * driver reads a short one as if it ended in zeros, and refuses a long one
+ * with E2BIG unless the excess is zero. Unknown flags and padding that is not
+ * zero give EINVAL. Pointers travel as __u64.
+ *
+ * A field named ``why`` is zero or points to VSIMT_WHY_SIZE bytes, which on
+ * failure receive a NUL-ended sentence that names the cause.
+ *
+ * Device times are absolute cycles. Host deadlines are absolute nanoseconds of
+ * CLOCK_MONOTONIC, so every call can be restarted after a signal.
+ *
+ * A limit of the administrator's gives EDQUOT, a size that is too large in
+ * itself E2BIG, an unknown handle ENOENT, a removed device ENODEV, and a
+ * context that has ended (see &struct vsimt_fault) EIO.
+ */
+
+#define VSIMT_ABI_VERSION	1
+#define VSIMT_WHY_SIZE		256
+#define VSIMT_KERNEL_NAME_SIZE	4096
+#define VSIMT_MAX_BATCH		1024
+#define VSIMT_MAX_PARAM_BYTES	32768
+#define VSIMT_MAX_HOLDS		(1 << 20)
+#define VSIMT_MAX_LOG_BYTES	(1 << 26)
+#define VSIMT_SM_MASK_WORDS	(VSIMT_MAX_SMS / 64)
+/* No time or duration may exceed this: a month at 3 GHz. */
+#define VSIMT_MAX_CYCLES	(1ULL << 53)
+
+/* Buffers are bound at multiples of the page size between these. */
+#define VSIMT_ADDRESS_MIN	0x10000ULL
+#define VSIMT_ADDRESS_END	(1ULL << 47)
+
+/* Time moves only on a client's call. */
+#define VSIMT_DEVICE_LOCKSTEP	(1 << 0)
+/* Execute lanes without AVX2. The results are the same. */
+#define VSIMT_DEVICE_BASELINE	(1 << 1)
+/* No caches or latencies inside SMs. */
+#define VSIMT_DEVICE_FUNCTIONAL	(1 << 2)
+/* Reported only: the device belongs to a group. */
+#define VSIMT_DEVICE_PRIVATE	(1 << 3)
+
+/**
+ * enum vsimt_query_kind - what QUERY returns
+ * @VSIMT_QUERY_INFO: &struct vsimt_info
+ * @VSIMT_QUERY_PROFILE: this device's &struct vsimt_profile
+ * @VSIMT_QUERY_BUILTIN_PROFILE: built-in profile number index; ENOENT past the last
+ * @VSIMT_QUERY_LIMIT: &struct vsimt_limit number index; ENOENT past the last
+ * @VSIMT_QUERY_POLICY: &struct vsimt_policy_info number index; ENOENT past the last
+ * @VSIMT_QUERY_POLICY_DUMP: NUL-ended text about the last eviction (private device's group)
+ * @VSIMT_QUERY_STATS: &struct vsimt_stats of this context, or of this group's contexts
+ * @VSIMT_QUERY_SM_STATS: &struct vsimt_sm_stats of SM index (private device's group)
+ * @VSIMT_QUERY_FAULT: &struct vsimt_fault of this context, or this group's first
+ */
+enum vsimt_query_kind {
+	VSIMT_QUERY_INFO,
+	VSIMT_QUERY_PROFILE,
+	VSIMT_QUERY_BUILTIN_PROFILE,
+	VSIMT_QUERY_LIMIT,
+	VSIMT_QUERY_POLICY,
+	VSIMT_QUERY_POLICY_DUMP,
+	VSIMT_QUERY_STATS,
+	VSIMT_QUERY_SM_STATS,
+	VSIMT_QUERY_FAULT,
+};
+
+/**
+ * struct vsimt_query - read something, on either kind of descriptor
+ * @kind: &enum vsimt_query_kind
+ * @index: which one, or zero
+ * @data: where to put it; what the answer does not fill is cleared
+ * @size: in: bytes at @data; out: the answer's full size
+ * @pad: zero
+ */
+struct vsimt_query {
+	__u32 kind;
+	__u32 index;
+	__u64 data;
+	__u32 size;
+	__u32 pad;
+};
+
+/* The host runs the AVX2 lane path. */
+#define VSIMT_CAP_AVX2		(1 << 0)
+/* BPF policies can be loaded. */
+#define VSIMT_CAP_BPF		(1 << 1)
+
+/**
+ * struct vsimt_info - the driver and the device
+ * @abi_version: VSIMT_ABI_VERSION; it rises when something is added
+ * @isa_version: the newest bytecode that is accepted
+ * @capabilities: VSIMT_CAP_*
+ * @device_flags: VSIMT_DEVICE_*
+ * @workers: threads that run SMs
+ * @context: this context's number on the device, or zero for a group
+ * @pad: zero
+ * @now: the clock, as a submission would see it
+ * @memory_used: bytes that count against this context's memory limit
+ * @device: the device's name in debugfs
+ */
+struct vsimt_info {
+	__u32 abi_version;
+	__u32 isa_version;
+	__u64 capabilities;
+	__u32 device_flags;
+	__u32 workers;
+	__u32 context;
+	__u32 pad;
+	__u64 now;
+	__u64 memory_used;
+	char device[VSIMT_NAME_SIZE];
+};
+
+/**
+ * struct vsimt_limit - one of the administrator's limits
+ * @name: the module parameter that sets it
+ * @value: its value now
+ */
+struct vsimt_limit {
+	char name[VSIMT_NAME_SIZE];
+	__u64 value;
+};
+
+enum vsimt_policy_level {
+	VSIMT_LEVEL_CONTEXT,
+	VSIMT_LEVEL_QUEUE,
+	VSIMT_LEVEL_PLACE,
+	VSIMT_LEVEL_WARP,
+	VSIMT_LEVEL_COUNT
+};
+
+#define VSIMT_POLICY_ACTIVE	(1 << 0)
+#define VSIMT_POLICY_DEFAULT	(1 << 1)
+#define VSIMT_POLICY_MODULE	(1 << 2)
+#define VSIMT_POLICY_BPF	(1 << 3)
+#define VSIMT_POLICY_TEXT_SIZE	256
+
+/**
+ * struct vsimt_policy_info - a registered policy
+ * @level: &enum vsimt_policy_level
+ * @flags: VSIMT_POLICY_*; ACTIVE means on this device
+ * @name: unique in its level
+ * @summary: one line
+ * @params: "name=value,..." with the values in force, or else the defaults
+ */
+struct vsimt_policy_info {
+	__u32 level;
+	__u32 flags;
+	char name[VSIMT_NAME_SIZE];
+	char summary[VSIMT_POLICY_TEXT_SIZE];
+	char params[VSIMT_POLICY_TEXT_SIZE];
+};
+
+/**
+ * struct vsimt_stats - totals over completed operations and blocks
+ * @now: the clock
+ * @first_cycle: the earliest submit time of an operation that has completed
+ * @last_cycle: the latest completion
+ * @busy_cycles: time with an operation past the front of its stream
+ * @run_cycles: time with a block on an SM
+ * @warp_cycles: resident warps, summed over time
+ * @host_ns: host time that the device's thread ran while there was such work
+ * @ops: operations of every kind
+ * @launches: launches and holds
+ * @ctas: blocks
+ * @copy_bytes: bytes copied or filled
+ * @preemptions: blocks taken off an SM
+ * @faults: contexts ended by a fault, a budget or a cancellation
+ * @evictions: policies evicted on the device
+ * @trace_drops: records lost to a full ring
+ * @reserved: zero
+ * @counters: from the SMs
+ */
+struct vsimt_stats {
+	__u64 now;
+	__u64 first_cycle;
+	__u64 last_cycle;
+	__u64 busy_cycles;
+	__u64 run_cycles;
+	__u64 warp_cycles;
+	__u64 host_ns;
+	__u64 ops;
+	__u64 launches;
+	__u64 ctas;
+	__u64 copy_bytes;
+	__u64 preemptions;
+	__u64 faults;
+	__u64 evictions;
+	__u64 trace_drops;
+	__u64 reserved[17];
+	struct vsimt_counters counters;
+};
+
+/**
+ * struct vsimt_sm_stats - totals of one SM since the device was made
+ * @cycles: the time that @counters cover
+ * @busy_cycles: time with a block resident
+ * @warp_cycles: resident warps, summed over time
+ * @ctas: blocks that ended here
+ * @reserved: zero
+ * @counters: from the SM
+ */
+struct vsimt_sm_stats {
+	__u64 cycles;
+	__u64 busy_cycles;
+	__u64 warp_cycles;
+	__u64 ctas;
+	__u64 reserved[12];
+	struct vsimt_counters counters;
+};
+
+/* Why a context ended, as X(NAME, meaning). The list only grows at its end. */
+#define VSIMT_FAULT_CODES(X) \
+	X(NONE, "no fault") \
+	X(ADDRESS, "illegal address") \
+	X(MISALIGNED, "misaligned address") \
+	X(STACK, "stack overflow") \
+	X(PC, "invalid jump or call target") \
+	X(INSTRUCTION, "illegal instruction") \
+	X(TRAP, "trap") \
+	X(ASSERT, "assertion failed") \
+	X(DEADLOCK, "barrier deadlock") \
+	X(BUDGET, "run-time budget exceeded") \
+	X(CANCELLED, "cancelled") \
+	X(REMOVED, "device removed")
+
+#define VSIMT_FAULT_ENUM(name, meaning) VSIMT_FAULT_##name,
+
+enum vsimt_fault_code {
+	VSIMT_FAULT_CODES(VSIMT_FAULT_ENUM)
+	VSIMT_FAULT_COUNT
+};
+
+/* The access was a store or an atomic. */
+#define VSIMT_FAULT_WRITE	(1 << 0)
+/* A thread caused it: block, thread and pc are valid. */
+#define VSIMT_FAULT_IN_THREAD	(1 << 1)
+
+/**
+ * struct vsimt_fault - the sticky status that ended a context's work
+ * @code: &enum vsimt_fault_code
+ * @flags: VSIMT_FAULT_WRITE, VSIMT_FAULT_IN_THREAD
+ * @seq: the operation at fault, or zero
+ * @cycle: when
+ * @address: the address, in its space
+ * @space: the bytecode's number for that space
+ * @pc: the instruction's index in the program
+ * @program: the program's handle
+ * @kernel: the kernel's index in it
+ * @block: blockIdx
+ * @thread: threadIdx
+ * @name: the start of the launch's name, NUL-ended
+ */
+struct vsimt_fault {
+	__u32 code;
+	__u32 flags;
+	__u64 seq;
+	__u64 cycle;
+	__u64 address;
+	__u32 space;
+	__u32 pc;
+	__u32 program;
+	__u32 kernel;
+	__u32 block[3];
+	__u32 thread[3];
+	char name[256];
+};
+
+/* The block may use up to the profile's block_shared_optin. */
+#define VSIMT_SHAPE_SHARED_OPTIN	(1 << 0)
+/* carveout_percent is a preference; without it, full occupancy is. */
+#define VSIMT_SHAPE_CARVEOUT		(1 << 1)
+
+/**
+ * struct vsimt_shape - what a block asks of an SM
+ * @flags: VSIMT_SHAPE_*
+ * @block: threads in x, y and z
+ * @registers: for each thread; in a launch, zero takes the kernel's
+ * @shared: bytes for the block; in a launch, beyond the kernel's static ones
+ * @local: bytes for each thread; in a launch, the kernel's if that is more
+ * @carveout_percent: of the profile's sm_shared
+ */
+struct vsimt_shape {
+	__u32 flags;
+	__u32 block[3];
+	__u32 registers;
+	__u32 shared;
+	__u32 local;
+	__u32 carveout_percent;
+};
+
+/**
+ * struct vsimt_occupancy - how many blocks an empty SM holds; either descriptor
+ * @shape: the block
+ * @profile: a &struct vsimt_profile, or zero for this device's
+ * @profile_size: its size
+ * @blocks: out: blocks for each SM; zero if the block can never run
+ * @limiters: out: a bit at the &enum vsimt_wait_reason of each limit that equals @blocks
+ * @by_threads: out: blocks that the warp slots allow
+ * @by_registers: out: blocks that the registers allow; ~0 if it uses none
+ * @by_shared: out: blocks that shared memory allows; ~0 if it uses none
+ * @by_slots: out: blocks that the block slots allow
+ * @block_registers: out: registers allocated to a block
+ * @block_shared: out: shared bytes allocated to a block
+ * @carveout: out: bytes of shared memory that the SM is set to
+ * @why: see the rules; also filled when @blocks is zero
+ */
+struct vsimt_occupancy {
+	struct vsimt_shape shape;
+	__u64 profile;
+	__u32 profile_size;
+	__u32 blocks;
+	__u32 limiters;
+	__u32 by_threads;
+	__u32 by_registers;
+	__u32 by_shared;
+	__u32 by_slots;
+	__u32 block_registers;
+	__u32 block_shared;
+	__u32 carveout;
+	__u64 why;
+};
+
+/**
+ * struct vsimt_device_create - make a private device; the ioctl returns its group
+ * @profile: a &struct vsimt_profile, or zero for this device's
+ * @profile_size: its size
+ * @flags: VSIMT_DEVICE_LOCKSTEP, VSIMT_DEVICE_BASELINE, VSIMT_DEVICE_FUNCTIONAL
+ * @workers: threads that run SMs; zero means one
+ * @pad: zero
+ * @seed: for the policies' generators
+ * @why: see the rules
+ *
+ * The device lasts until its group and all its contexts are closed.
+ */
+struct vsimt_device_create {
+	__u64 profile;
+	__u32 profile_size;
+	__u32 flags;
+	__u32 workers;
+	__u32 pad;
+	__u64 seed;
+	__u64 why;
+};
+
+/**
+ * struct vsimt_flags - the argument of calls that have no other yet
+ * @flags: zero
+ * @pad: zero
+ *
+ * DEVICE_ATTACH, on a context of a shared device, returns a group there.
+ * CONTEXT_OPEN, on a group, returns a context. CANCEL ends the work of a
+ * context, or of every context of a group, with VSIMT_FAULT_CANCELLED.
+ */
+struct vsimt_flags {
+	__u32 flags;
+	__u32 pad;
+};
+
+#define VSIMT_DEVICE_SET_WORKERS	(1 << 0)
+#define VSIMT_DEVICE_SET_CLOCK		(1 << 1)
+
+/**
+ * struct vsimt_device_set - change a private device, through its group
+ * @mask: VSIMT_DEVICE_SET_*: the fields to apply
+ * @workers: threads that run SMs
+ * @lockstep: 1 for the lockstep clock, 0 for the live one
+ * @pad: zero
+ */
+struct vsimt_device_set {
+	__u32 mask;
+	__u32 workers;
+	__u32 lockstep;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_policy_set - choose a private device's policy, through its group
+ * @level: &enum vsimt_policy_level
+ * @pad: zero
+ * @why: see the rules; for an unknown name (ENOENT) it lists the choices
+ * @spec: "name" or "name:param=value,param=value", NUL-ended
+ */
+struct vsimt_policy_set {
+	__u32 level;
+	__u32 pad;
+	__u64 why;
+	char spec[VSIMT_POLICY_TEXT_SIZE];
+};
+
+/* NAME, COUNTERS, WAITS and OP records. */
+#define VSIMT_TRACE_WANT_OPS	(1 << 0)
+#define VSIMT_TRACE_WANT_CTAS	(1 << 1)
+/* Private devices only. */
+#define VSIMT_TRACE_WANT_ISSUES	(1 << 2)
+#define VSIMT_TRACE_MIN_RECORDS	1024
+#define VSIMT_TRACE_MAX_RECORDS	(1 << 18)
+
+/**
+ * struct vsimt_trace_start - begin a group's trace; once only, then EBUSY
+ * @want: VSIMT_TRACE_WANT_*
+ * @records: size of the ring, a power of two; zero for the default
+ * @sm: ISSUES: the SM to watch
+ * @pad: zero
+ * @from: ISSUES: the first cycle
+ * @to: ISSUES: the cycle after the last
+ *
+ * read() gives whole records, and blocks while there are none unless the
+ * descriptor is O_NONBLOCK. It and poll() wake when the ring is half full or
+ * an operation has completed. A full ring pauses a private device, so read it
+ * from a thread or process that does not wait for the device. A shared device
+ * drops records and counts them.
+ */
+struct vsimt_trace_start {
+	__u32 want;
+	__u32 records;
+	__u32 sm;
+	__u32 pad;
+	__u64 from;
+	__u64 to;
+};
+
+#define VSIMT_CONTEXT_SET_PRIORITY	(1 << 0)
+#define VSIMT_CONTEXT_SET_WEIGHT	(1 << 1)
+#define VSIMT_CONTEXT_SET_BUDGET	(1 << 2)
+#define VSIMT_CONTEXT_SET_PARTITION	(1 << 3)
+#define VSIMT_CONTEXT_SET_HINT		(1 << 4)
+#define VSIMT_CONTEXT_SET_LOG		(1 << 5)
+#define VSIMT_PRIORITY_HIGHEST		(-20)
+#define VSIMT_PRIORITY_LOWEST		19
+#define VSIMT_WEIGHT_DEFAULT		100
+#define VSIMT_WEIGHT_MAX		10000
+
+/**
+ * struct vsimt_context_set - change a context
+ * @mask: VSIMT_CONTEXT_SET_*: the fields to apply
+ * @priority: between contexts; lower wins, and zero is the default
+ * @weight: share under a weighted policy, from 1
+ * @log_bytes: size of the log, before the first program that writes to it
+ * @budget: cycles of the context's run time that a launch may take; zero for any
+ * @hint: for policies
+ * @partition: the SMs that it may use
+ * @why: see the rules
+ *
+ * On a shared device, a priority or weight better than the default needs
+ * CAP_SYS_NICE (EACCES), as does changing a weight or partition that an
+ * administrator has set.
+ */
+struct vsimt_context_set {
+	__u32 mask;
+	__s32 priority;
+	__u32 weight;
+	__u32 log_bytes;
+	__u64 budget;
+	__u64 hint;
+	__u64 partition[VSIMT_SM_MASK_WORDS];
+	__u64 why;
+};
+
+/* Pin the caller's pages at user_address instead of allocating. Not for mmap. */
+#define VSIMT_BUFFER_USER	(1 << 0)
+/* Host memory: a copy to or from it goes at the host link's bandwidth. */
+#define VSIMT_BUFFER_HOST	(1 << 1)
+
+/**
+ * struct vsimt_buffer_create - make zeroed memory and bind it in the context
+ * @address: where kernels see it; page-aligned; EEXIST if the range is in use
+ * @size: bytes; kernels may touch only these, though it takes whole pages
+ * @user_address: for VSIMT_BUFFER_USER, page-aligned; otherwise zero
+ * @flags: VSIMT_BUFFER_*
+ * @handle: out
+ * @mmap_offset: out: for a MAP_SHARED mmap() of the context; equals @address
+ * @why: see the rules
+ */
+struct vsimt_buffer_create {
+	__u64 address;
+	__u64 size;
+	__u64 user_address;
+	__u32 flags;
+	__u32 handle;
+	__u64 mmap_offset;
+	__u64 why;
+};
+
+/**
+ * struct vsimt_destroy - give up a buffer, program or stream
+ * @handle: invalid from now on
+ * @pad: zero
+ *
+ * It never waits, and queued work is not affected: a buffer stays bound until
+ * all earlier work of the context has completed, and its pages until munmap().
+ */
+struct vsimt_destroy {
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_program_create - copy and verify bytecode; see vsimt_isa.h
+ * @blob: the program
+ * @size: its bytes
+ * @flags: zero
+ * @handle: out
+ * @why: see the rules
+ */
+struct vsimt_program_create {
+	__u64 blob;
+	__u64 size;
+	__u32 flags;
+	__u32 handle;
+	__u64 why;
+};
+
+/* Every context has this stream, which orders itself against blocking ones. */
+#define VSIMT_NULL_STREAM		0
+
+/* Not ordered against the NULL stream. */
+#define VSIMT_STREAM_NONBLOCKING	(1 << 0)
+#define VSIMT_STREAM_SM_MASK		(1 << 1)
+
+/**
+ * struct vsimt_stream_create - make a FIFO of operations
+ * @flags: VSIMT_STREAM_*
+ * @priority: lower wins; from 1 - priority_levels to 0
+ * @handle: out
+ * @pad: zero
+ * @sm_mask: with VSIMT_STREAM_SM_MASK, the SMs that its launches may use
+ * @why: see the rules
+ */
+struct vsimt_stream_create {
+	__u32 flags;
+	__s32 priority;
+	__u32 handle;
+	__u32 pad;
+	__u64 sm_mask[VSIMT_SM_MASK_WORDS];
+	__u64 why;
+};
+
+/**
+ * enum vsimt_op_kind - the operations of a stream
+ * @VSIMT_OP_LAUNCH: run a kernel
+ * @VSIMT_OP_HOLD: a launch whose blocks run no code and stay for a given time
+ * @VSIMT_OP_COPY: copy between bound addresses, on a copy engine
+ * @VSIMT_OP_FILL: set bound memory, on a copy engine
+ * @VSIMT_OP_TIMESTAMP: mark a point, and store the cycle if given an address
+ * @VSIMT_OP_WAIT: wait for an earlier operation of any stream of the context
+ * @VSIMT_OP_HOST: wait for HOST_DONE
+ * @VSIMT_OP_UNBIND: destroy a buffer's handle now, and unbind it in stream order
+ * @VSIMT_OP_DELAY: keep the stream waiting for a given time
+ */
+enum vsimt_op_kind {
+	VSIMT_OP_LAUNCH = 1,
+	VSIMT_OP_HOLD,
+	VSIMT_OP_COPY,
+	VSIMT_OP_FILL,
+	VSIMT_OP_TIMESTAMP,
+	VSIMT_OP_WAIT,
+	VSIMT_OP_HOST,
+	VSIMT_OP_UNBIND,
+	VSIMT_OP_DELAY,
+};
+
+/* LAUNCH, HOLD: all blocks start together; E2BIG if they never can. */
+#define VSIMT_LAUNCH_COOPERATIVE	(1 << 0)
+/* HOLD: the time also passes while the block is preempted. */
+#define VSIMT_HOLD_WALL_CLOCK		(1 << 1)
+
+/**
+ * struct vsimt_op_launch - for VSIMT_OP_LAUNCH and VSIMT_OP_HOLD
+ * @shape: the block; E2BIG if it can never fit
+ * @grid: blocks in x, y and z, up to 2^31 - 1, 65535 and 65535
+ * @data_size: bytes at @data
+ * @data: LAUNCH: the parameters, exactly as many bytes as the kernel takes;
+ *        HOLD: __u64 cycles, one for all blocks or one for each
+ * @program: LAUNCH: its handle
+ * @kernel: LAUNCH: its index in the program
+ * @name: a NUL-ended name for traces, or zero for the kernel's
+ * @sm_mask: zero, or VSIMT_SM_MASK_WORDS __u64 that narrow the stream's SMs
+ * @deadline: for policies: the cycle by which it should end, or zero
+ * @hint: for policies; built-in ones read it as the cycles that a block takes
+ */
+struct vsimt_op_launch {
+	struct vsimt_shape shape;
+	__u32 grid[3];
+	__u32 data_size;
+	__u64 data;
+	__u32 program;
+	__u32 kernel;
+	__u64 name;
+	__u64 sm_mask;
+	__u64 deadline;
+	__u64 hint;
+};
+
+/* COPY, FILL: take the time but move nothing; the addresses are zero. */
+#define VSIMT_COPY_TIME_ONLY	(1 << 0)
+/* COPY: the direction, beyond what the buffers' flags say. */
+#define VSIMT_COPY_FROM_HOST	(1 << 1)
+#define VSIMT_COPY_TO_HOST	(1 << 2)
+
+/**
+ * struct vsimt_op_copy - for VSIMT_OP_COPY and VSIMT_OP_FILL
+ * @dst: address; the whole range lies in one buffer, or EFAULT
+ * @src: COPY: the same; FILL: eight bytes, repeated from the start of each row
+ * @width: bytes in a row
+ * @rows: zero means one
+ * @dst_pitch: bytes between rows, if there are several
+ * @src_pitch: COPY: the same
+ */
+struct vsimt_op_copy {
+	__u64 dst;
+	__u64 src;
+	__u64 width;
+	__u64 rows;
+	__u64 dst_pitch;
+	__u64 src_pitch;
+};
+
+/* HOST: HOST_NEXT reports it, and a lockstep clock stops until HOST_DONE. */
+#define VSIMT_HOST_CALLBACK	(1 << 0)
+
+/**
+ * struct vsimt_op - one operation; bytes that its kind does not use are zero
+ * @kind: &enum vsimt_op_kind
+ * @flags: the kind's own
+ * @stream: a handle, or VSIMT_NULL_STREAM
+ * @release: the cycle before which it counts as not yet submitted, or zero
+ * @tag: returned in the trace and by HOST_NEXT
+ * @launch: LAUNCH, HOLD
+ * @copy: COPY, FILL
+ * @address: TIMESTAMP: where to store a __u64, or zero
+ * @seq: WAIT: the sequence number of an operation submitted before this one
+ * @buffer: UNBIND: its handle
+ * @cycles: DELAY: how long
+ */
+struct vsimt_op {
+	__u16 kind;
+	__u16 flags;
+	__u32 stream;
+	__u64 release;
+	__u64 tag;
+	union {
+		struct vsimt_op_launch launch;
+		struct vsimt_op_copy copy;
+		__u64 address;
+		__u64 seq;
+		__u64 buffer;
+		__u64 cycles;
+	};
+};
+
+/* Give EAGAIN instead of waiting for room, as O_NONBLOCK does. */
+#define VSIMT_SUBMIT_NONBLOCK	(1 << 0)
+
+/**
+ * struct vsimt_submit - queue a batch of operations: all of them or none
+ * @ops: &struct vsimt_op array
+ * @stride: bytes from one to the next, at least the first release's size
+ * @count: from 1 to VSIMT_MAX_BATCH
+ * @flags: VSIMT_SUBMIT_*
+ * @failed: out: on failure, the index of the operation at fault, or @count
+ * @seq: out: the last one's sequence number; a context's run on from 1
+ * @why: see the rules
+ */
+struct vsimt_submit {
+	__u64 ops;
+	__u32 stride;
+	__u32 count;
+	__u32 flags;
+	__u32 failed;
+	__u64 seq;
+	__u64 why;
+};
+
+/**
+ * enum vsimt_sync_scope - what SYNC waits for
+ * @VSIMT_SYNC_CONTEXT: all that has been submitted; target is zero
+ * @VSIMT_SYNC_STREAM: all that has been submitted to the stream target; for
+ *                     the NULL stream, to blocking streams too
+ * @VSIMT_SYNC_SEQ: the operation whose sequence number is target
+ */
+enum vsimt_sync_scope {
+	VSIMT_SYNC_CONTEXT,
+	VSIMT_SYNC_STREAM,
+	VSIMT_SYNC_SEQ,
+};
+
+/* Do not wait: EBUSY if it is not complete, after a step of a lockstep clock. */
+#define VSIMT_SYNC_QUERY	(1 << 0)
+/* Do not move a lockstep clock. */
+#define VSIMT_SYNC_PASSIVE	(1 << 1)
+
+/**
+ * struct vsimt_sync - wait for completion
+ * @scope: &enum vsimt_sync_scope
+ * @flags: VSIMT_SYNC_QUERY, VSIMT_SYNC_PASSIVE
+ * @target: see @scope
+ * @deadline_ns: when to give ETIMEDOUT, or zero for never
+ * @now: out: the clock
+ * @log_bytes: out, also on failure: bytes that LOG_READ would give
+ * @pad: zero
+ *
+ * poll() on a context gives POLLIN when nothing is queued, POLLOUT when there
+ * is room, POLLPRI for a callback and POLLERR once it has ended. It does not
+ * move a lockstep clock.
+ */
+struct vsimt_sync {
+	__u32 scope;
+	__u32 flags;
+	__u64 target;
+	__u64 deadline_ns;
+	__u64 now;
+	__u32 log_bytes;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_host - for HOST_NEXT and HOST_DONE
+ * @seq: NEXT: out; DONE: a VSIMT_OP_HOST, which its stream need not have reached
+ * @tag: NEXT: out; DONE: ignored
+ * @deadline_ns: NEXT: as in &struct vsimt_sync; DONE: ignored
+ * @flags: zero
+ * @pad: zero
+ *
+ * HOST_NEXT waits until a stream reaches a callback, and reports each once. It
+ * does not move a lockstep clock.
+ */
+struct vsimt_host {
+	__u64 seq;
+	__u64 tag;
+	__u64 deadline_ns;
+	__u32 flags;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_log_read - take the context's printf and assert records
+ * @data: where to put them; vsimt_isa.h has their format
+ * @size: in: bytes at @data, ENOSPC if fewer than the log holds; out: bytes given
+ * @dropped: out: records lost to a full log since the last call
+ */
+struct vsimt_log_read {
+	__u64 data;
+	__u32 size;
+	__u32 dropped;
+};
+
+#define VSIMT_IOCTL_TYPE		0xB9
+#define VSIMT_IOW(nr, type)		_IOW(VSIMT_IOCTL_TYPE, nr, struct vsimt_##type)
+#define VSIMT_IOWR(nr, type)		_IOWR(VSIMT_IOCTL_TYPE, nr, struct vsimt_##type)
+
+/* On either kind of descriptor. */
+#define VSIMT_IOCTL_QUERY		VSIMT_IOWR(0x00, query)
+#define VSIMT_IOCTL_OCCUPANCY		VSIMT_IOWR(0x01, occupancy)
+#define VSIMT_IOCTL_CANCEL		VSIMT_IOW(0x02, flags)
+/* On a context. */
+#define VSIMT_IOCTL_DEVICE_CREATE	VSIMT_IOW(0x10, device_create)
+#define VSIMT_IOCTL_DEVICE_ATTACH	VSIMT_IOW(0x11, flags)
+#define VSIMT_IOCTL_CONTEXT_SET		VSIMT_IOW(0x12, context_set)
+#define VSIMT_IOCTL_BUFFER_CREATE	VSIMT_IOWR(0x13, buffer_create)
+#define VSIMT_IOCTL_BUFFER_DESTROY	VSIMT_IOW(0x14, destroy)
+#define VSIMT_IOCTL_PROGRAM_CREATE	VSIMT_IOWR(0x15, program_create)
+#define VSIMT_IOCTL_PROGRAM_DESTROY	VSIMT_IOW(0x16, destroy)
+#define VSIMT_IOCTL_STREAM_CREATE	VSIMT_IOWR(0x17, stream_create)
+#define VSIMT_IOCTL_STREAM_DESTROY	VSIMT_IOW(0x18, destroy)
+#define VSIMT_IOCTL_SUBMIT		VSIMT_IOWR(0x19, submit)
+#define VSIMT_IOCTL_SYNC		VSIMT_IOWR(0x1a, sync)
+#define VSIMT_IOCTL_HOST_NEXT		VSIMT_IOWR(0x1b, host)
+#define VSIMT_IOCTL_HOST_DONE		VSIMT_IOW(0x1c, host)
+#define VSIMT_IOCTL_LOG_READ		VSIMT_IOWR(0x1d, log_read)
+/* On a group. */
+#define VSIMT_IOCTL_CONTEXT_OPEN	VSIMT_IOW(0x30, flags)
+#define VSIMT_IOCTL_DEVICE_SET		VSIMT_IOW(0x31, device_set)
+#define VSIMT_IOCTL_POLICY_SET		VSIMT_IOW(0x32, policy_set)
+#define VSIMT_IOCTL_TRACE_START		VSIMT_IOW(0x33, trace_start)
+
+#endif /* _UAPI_VSIMT_H */

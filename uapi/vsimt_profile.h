@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/* The description of a device: its resources, scheduling rules and timing. */
+#ifndef _UAPI_VSIMT_PROFILE_H
+#define _UAPI_VSIMT_PROFILE_H
+
+#include <linux/types.h>
+
+#define VSIMT_NAME_SIZE		32
+#define VSIMT_MAX_SMS		256
+#define VSIMT_MAX_SM_WARPS	64
+#define VSIMT_MAX_SM_BLOCKS	64
+#define VSIMT_MAX_PARTITIONS	4
+#define VSIMT_MAX_COPY_ENGINES	8
+#define VSIMT_MAX_CARVEOUTS	16
+
+/*
+ * Every scalar of a profile, as X(name, least, most, meaning). Times are in
+ * device cycles unless the name says otherwise. The list only grows at its
+ * end, and zero in a new field keeps the behaviour from before it existed.
+ */
+#define VSIMT_PROFILE_FIELDS(X) \
+	X(compute_major, 1, 99, "compute capability, major") \
+	X(compute_minor, 0, 9, "compute capability, minor") \
+	X(clock_mhz, 1, 10000, "SM clock") \
+	X(memory_mib, 1, 1 << 20, "memory that the device reports") \
+	X(sms, 1, VSIMT_MAX_SMS, "streaming multiprocessors") \
+	X(tpc_sms, 1, 8, "neighbouring SMs that share one carve-out") \
+	X(tie_stride, 1, 8, "order of equal SMs: 1 ascending, 2 even then odd") \
+	X(sm_warps, 1, VSIMT_MAX_SM_WARPS, "resident warps in an SM") \
+	X(sm_blocks, 1, VSIMT_MAX_SM_BLOCKS, "resident blocks in an SM") \
+	X(sm_registers, 32, 1 << 20, "registers in an SM") \
+	X(sm_shared, 0, 1 << 20, "bytes of shared memory in an SM") \
+	X(block_threads, 1, 1024, "most threads in a block") \
+	X(block_registers, 32, 1 << 20, "most registers for a block") \
+	X(block_shared, 0, 1 << 20, "most shared bytes for a block") \
+	X(block_shared_optin, 0, 1 << 20, "the same for a block that opts in") \
+	X(thread_registers, 1, 4096, "most registers for a thread") \
+	X(register_unit, 1, 4096, "registers are allocated in multiples of this") \
+	X(register_block_warps, 0, 8, \
+	  "0: registers go to each warp; N: to the block, its warps rounded up to N") \
+	X(register_partitions, 1, VSIMT_MAX_PARTITIONS, \
+	  "parts of the register file, to which warps are dealt in rotation") \
+	X(register_check_warps, 1, 8, "warps round up to this against block_registers") \
+	X(shared_unit, 1, 4096, "shared memory is allocated in multiples of this") \
+	X(shared_reserve, 0, 1 << 16, "shared bytes that the system adds to each block") \
+	X(shared_contiguous, 0, 1, "1: a block's shared memory is one range, so it fragments") \
+	X(local_reserve, 0, 1 << 20, \
+	  "local bytes a thread that a context starts with; more drains it; 0: no rule") \
+	X(priority_levels, 1, 64, "stream priorities") \
+	X(resident_grids, 1, 1024, "grids that may be on the SMs at once") \
+	X(channels, 0, 1024, "streams of a context that may feed the device at once; 0: all") \
+	X(copy_engines, 1, VSIMT_MAX_COPY_ENGINES, "copy engines") \
+	X(copy_mb_per_s, 1, 1 << 24, "bandwidth of a copy to or from the host") \
+	X(copy_latency, 0, 1 << 24, "fixed cost of a copy") \
+	X(submit_cycles, 0, 1 << 24, "lockstep: the host's cost of submitting an operation") \
+	X(query_cycles, 1, 1 << 24, "lockstep: the host's cost of a failed query") \
+	X(launch_latency, 0, 1 << 24, "from the front of a stream to the execution queue") \
+	X(dispatch_cycles, 0, 1 << 16, "between two placements") \
+	X(retire_latency, 1, 1 << 16, "from a block's end until the dispatcher knows") \
+	X(slice_us, 1, 1 << 24, "time slice of a context") \
+	X(switch_us, 0, 1 << 20, "an SM is unusable for this long after a preemption") \
+	X(schedulers, 1, 4, "warp schedulers in an SM") \
+	X(issue_interval, 1, 64, "between two issues of a scheduler") \
+	X(l1_latency, 1, 1 << 16, "load that hits L1") \
+	X(l2_kib, 0, 1 << 17, "size of L2") \
+	X(l2_latency, 1, 1 << 16, "load that hits L2") \
+	X(dram_latency, 1, 1 << 16, "load that goes to DRAM") \
+	X(dram_mb_per_s, 1, 1 << 24, "DRAM bandwidth")
+
+#define VSIMT_PROFILE_MEMBER(name, least, most, meaning) __u32 name;
+#define VSIMT_PROFILE_INDEX(name, least, most, meaning) VSIMT_FIELD_##name,
+
+enum vsimt_profile_field {
+	VSIMT_PROFILE_FIELDS(VSIMT_PROFILE_INDEX)
+	VSIMT_FIELD_COUNT
+};
+
+/**
+ * struct vsimt_profile - a device, as data
+ * @name: NUL-ended; a label, on which no behaviour depends
+ * @unconfirmed: 1 at the &enum vsimt_profile_field of each value that no
+ *               published source or measurement confirms
+ * @carveout_count: entries in @carveout_kib; 0 if shared memory has one size
+ * @carveout_kib: the sizes to which shared memory can be set, ascending, the
+ *                last of them equal to sm_shared
+ *
+ * The fields of VSIMT_PROFILE_FIELDS follow, each a __u32.
+ */
+struct vsimt_profile {
+	char name[VSIMT_NAME_SIZE];
+	__u8 unconfirmed[256];
+	__u32 carveout_count;
+	__u32 carveout_kib[VSIMT_MAX_CARVEOUTS];
+	/* private: documented by the table above */
+	VSIMT_PROFILE_FIELDS(VSIMT_PROFILE_MEMBER)
+};
+
+#endif /* _UAPI_VSIMT_PROFILE_H */

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/* The records that read() gives on a group's file descriptor. */
+#ifndef _UAPI_VSIMT_TRACE_H
+#define _UAPI_VSIMT_TRACE_H
+
+#include <linux/types.h>
+
+/* Why a block has not started, as X(NAME, "key", meaning). */
+#define VSIMT_WAIT_REASONS(X) \
+	X(STREAM, "stream", "earlier work in its stream, or the NULL stream's rule") \
+	X(QUEUE, "queue", "another grid is at the head of the queue") \
+	X(THREADS, "threads", "no SM has enough free warps") \
+	X(REGISTERS, "registers", "no SM has enough free registers") \
+	X(SHARED, "shared", "no SM has enough contiguous shared memory") \
+	X(BLOCKS, "block_slots", "no SM has a free block slot") \
+	X(CARVEOUT, "carveout", "busy SMs have too small a carve-out") \
+	X(GRIDS, "grid_slots", "the limit on resident grids") \
+	X(CHANNEL, "channel", "other streams hold every channel") \
+	X(LOCAL, "local", "the context drains so that its local memory can grow") \
+	X(CONTEXT, "context", "its context holds none of its SMs") \
+	X(POLICY, "policy", "a policy chose to idle") \
+	X(DISPATCH, "dispatch", "the launch latency and the dispatcher's rate")
+
+#define VSIMT_WAIT_ENUM(name, key, meaning) VSIMT_WAIT_##name,
+
+enum vsimt_wait_reason {
+	VSIMT_WAIT_REASONS(VSIMT_WAIT_ENUM)
+	VSIMT_WAIT_COUNT
+};
+
+/* Room for reasons in a record. */
+#define VSIMT_WAIT_SLOTS	16
+
+/**
+ * enum vsimt_trace_type - what a record holds; skip the ones that you do not know
+ * @VSIMT_TRACE_NAME: part of a launch's name, before its other records
+ * @VSIMT_TRACE_CTA: a block ended or was preempted
+ * @VSIMT_TRACE_COUNTERS: part of a launch's &struct vsimt_counters, before its OP
+ * @VSIMT_TRACE_WAITS: what a launch's last block waited for, before its OP
+ * @VSIMT_TRACE_OP: an operation completed; its last record
+ * @VSIMT_TRACE_ISSUES: instructions issued on the watched SM
+ */
+enum vsimt_trace_type {
+	VSIMT_TRACE_NAME = 1,
+	VSIMT_TRACE_CTA,
+	VSIMT_TRACE_COUNTERS,
+	VSIMT_TRACE_WAITS,
+	VSIMT_TRACE_OP,
+	VSIMT_TRACE_ISSUES,
+};
+
+/* The stay ended in preemption: a later record continues it. */
+#define VSIMT_TRACE_CTA_PREEMPTED	(1 << 0)
+/* The stay began with the return from a preemption. */
+#define VSIMT_TRACE_CTA_RESUMED		(1 << 1)
+
+/**
+ * struct vsimt_trace_cta - one stay of a block on an SM
+ * @block: linear index, x fastest
+ * @submit: when its launch was submitted, or released if that is later
+ * @eligible: when its launch joined the execution queue
+ * @start: when the stay began
+ * @end: when it ended
+ * @wait: cycles for each &enum vsimt_wait_reason; they sum to the block's
+ *        first @start less @submit
+ */
+struct vsimt_trace_cta {
+	__u64 block;
+	__u64 submit;
+	__u64 eligible;
+	__u64 start;
+	__u64 end;
+	__u64 wait[VSIMT_WAIT_SLOTS];
+};
+
+/**
+ * struct vsimt_trace_op - a completed operation
+ * @tag: as submitted
+ * @submit: when it was submitted, or released if that is later
+ * @eligible: when it joined the execution queue or an engine's queue
+ * @start: when its first block or byte started
+ * @placed: launch: when its last block started; the tail follows
+ * @end: when it completed
+ * @deadline: launch: as submitted
+ * @bytes: copy, fill: size
+ * @warp_cycles: launch: resident warps, summed over time
+ * @sm_cycles: launch: SMs that held a block of it, summed over time
+ * @kind: &enum vsimt_op_kind
+ * @status: &enum vsimt_fault_code; not zero if it was cut short
+ * @priority: of its stream
+ * @grid: launch: blocks
+ * @block: launch: threads
+ * @registers: launch: for each thread
+ * @shared: launch: bytes for each block, static and dynamic
+ * @blocks_per_sm: launch: occupancy
+ * @limiters: launch: as in &struct vsimt_occupancy
+ * @pad: zero
+ */
+struct vsimt_trace_op {
+	__u64 tag;
+	__u64 submit;
+	__u64 eligible;
+	__u64 start;
+	__u64 placed;
+	__u64 end;
+	__u64 deadline;
+	__u64 bytes;
+	__u64 warp_cycles;
+	__u64 sm_cycles;
+	__u32 kind;
+	__u32 status;
+	__s32 priority;
+	__u32 grid[3];
+	__u32 block[3];
+	__u32 registers;
+	__u32 shared;
+	__u32 blocks_per_sm;
+	__u32 limiters;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_trace_issue - one issued instruction
+ * @cycle: when
+ * @pc: its index in the program
+ * @lanes: the active lanes
+ * @block: the low bits of the block's linear index
+ * @slot: the warp's place in the SM
+ * @scheduler: which scheduler issued it
+ * @unit: the class of unit that took it
+ * @stall: what the scheduler last waited for, if it idled just before: the
+ *         index of a stall_ counter in &struct vsimt_counters, or 0
+ */
+struct vsimt_trace_issue {
+	__u64 cycle;
+	__u32 pc;
+	__u32 lanes;
+	__u32 block;
+	__u8 slot;
+	__u8 scheduler;
+	__u8 unit;
+	__u8 stall;
+};
+
+#define VSIMT_TRACE_PAYLOAD	168
+
+/**
+ * struct vsimt_trace_record - 192 bytes; all times are device cycles
+ * @type: &enum vsimt_trace_type
+ * @flags: CTA: VSIMT_TRACE_CTA_*
+ * @count: NAME: bytes; COUNTERS: values; ISSUES: entries
+ * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS: the place
+ *         of the first byte or value in the whole
+ * @pad: zero
+ * @context: the context's number on its device
+ * @stream: the stream's handle
+ * @seq: the operation's sequence number in its context
+ * @cta: for VSIMT_TRACE_CTA
+ * @op: for VSIMT_TRACE_OP
+ * @text: for VSIMT_TRACE_NAME; not NUL-ended
+ * @values: for VSIMT_TRACE_COUNTERS and VSIMT_TRACE_WAITS
+ * @issues: for VSIMT_TRACE_ISSUES, whose @context, @stream and @seq are zero
+ */
+struct vsimt_trace_record {
+	__u8 type;
+	__u8 flags;
+	__u16 count;
+	__u16 index;
+	__u16 pad;
+	__u32 context;
+	__u32 stream;
+	__u64 seq;
+	union {
+		struct vsimt_trace_cta cta;
+		struct vsimt_trace_op op;
+		char text[VSIMT_TRACE_PAYLOAD];
+		__u64 values[VSIMT_TRACE_PAYLOAD / 8];
+		struct vsimt_trace_issue issues[VSIMT_TRACE_PAYLOAD / 24];
+	};
+};
+
+#endif /* _UAPI_VSIMT_TRACE_H */
