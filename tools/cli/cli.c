@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Helpers for every command. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli.h"
+
+uint64_t cli_number(const struct argp_state *state, const char *option, const char *text,
+		    uint64_t least, uint64_t most)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
+		argp_error(state, "%s takes a whole number from %" PRIu64 " to %" PRIu64
+			   ", not '%s'", option, least, most, text);
+	return value;
+}
+
+static void *allocated(void *memory)
+{
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+void *cli_calloc(size_t count, size_t size)
+{
+	return allocated(calloc(count ?: 1, size));
+}
+
+char *cli_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	return allocated(length < 0 ? NULL : text);
+}
+
+void *cli_grow(void *array, size_t count, size_t size)
+{
+	bool full = !(count & (count - 1));
+
+	if (full)
+		array = allocated(reallocarray(array, 2 * count ?: 1, size));
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+char *cli_prefix_path(const char *relative)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	char *path;
+
+	if (!self)
+		err(EXIT_FAILURE, "/proc/self/exe");
+	path = cli_format("%s/%s", dirname(dirname(self)), relative);
+	free(self);
+	return path;
+}
+
+FILE *cli_create(const char *path)
+{
+	FILE *file = strcmp(path, "-") ? fopen(path, "we") : stdout;
+
+	if (!file)
+		err(EXIT_FAILURE, "cannot write %s", path);
+	return file;
+}
+
+void cli_close(FILE *file, const char *path)
+{
+	if (fflush(file) || ferror(file) || (file != stdout && fclose(file)))
+		err(EXIT_FAILURE, "cannot write %s", path);
+}

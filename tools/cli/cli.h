@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the commands of vsimt share.
+ *
+ * A command parses its arguments with argp, and reports failure with err() and
+ * errx(), whose messages start with "vsimt COMMAND: ".
+ */
+#ifndef VSIMT_CLI_H
+#define VSIMT_CLI_H
+
+#include <argp.h>
+#include <err.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CLI_EXIT_USAGE	2
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+
+/**
+ * struct cli_command - one word after "vsimt"
+ * @name: the word
+ * @run: gets "vsimt NAME" as argv[0], and returns the exit status
+ * @summary: one line for "vsimt help"
+ */
+struct cli_command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
+/* Register a command from its own file. The linker gathers them. */
+#define CLI_COMMAND(word, function, line) \
+	static const struct cli_command *const cli_command_##function \
+	__attribute__((__used__, __section__("vsimt_commands"))) = \
+		&(const struct cli_command){ word, function, line }
+
+/* The option's argument as a whole number from @least to @most, or a usage error. */
+uint64_t cli_number(const struct argp_state *state, const char *option, const char *text,
+		    uint64_t least, uint64_t most);
+
+/* These exit when memory runs out. */
+void *cli_calloc(size_t count, size_t size);
+char *cli_format(const char *format, ...) __printf(1, 2);
+
+/* Make room for item number @count, zeroed, in an array that only this call has grown. */
+void *cli_grow(void *array, size_t count, size_t size);
+
+/* Add a zeroed item to such an array, and give its address. */
+#define cli_append(array, count) ({ \
+	typeof(array) *items__ = &(array); \
+	size_t last__ = (count)++; \
+	*items__ = cli_grow(*items__, last__, sizeof(**items__)); \
+	*items__ + last__; \
+})
+
+/* A path under the prefix, which is build/ or wherever vsimt is installed. Free it. */
+char *cli_prefix_path(const char *relative);
+
+/* Open an output file, where "-" is stdout, and close it. Both exit on an error. */
+FILE *cli_create(const char *path);
+void cli_close(FILE *file, const char *path);
+
+#endif
