@@ -109,3 +109,6 @@ $(call cflags,selftests/,-Wno-sign-compare -Wno-unused-parameter -Wno-missing-fi
 fuzzer = $(eval $(call link_rule,build/fuzz/$(1),$(call objects,$(2),obj-fuzz),$(3),$\
 	 $(FUZZ_CC) $(FUZZ_CFLAGS)))$(eval FUZZERS += $(1))$(eval seeds-$(1) := $(4))$\
 	 $(call test,build/fuzz/$(1).sh,host)
+
+# $(call guest_modules,FOLDER): tests find its modules in $VSIMT_MODULE_DIR/FOLDER.
+guest_modules = $(eval GUEST_MODULES += $(1))

@@ -13,7 +13,7 @@ path_of = $(lastword $(subst :, ,$(1)))
 pairs := $(if $(ON),$(patsubst uml:%,$(ON):%,$(filter uml:%,$(chosen))),$(chosen))
 
 test: packages-test tools $(foreach pair,$(chosen),$(needs-$(call path_of,$(pair))))
-	$(Q)tools/scripts/run-tests $(pairs)
+	$(Q)GUEST_MODULES="$(GUEST_MODULES)" tools/scripts/run-tests $(pairs)
 
 lint: packages-test
 	$(Q)tools/scripts/lint $(FILES)
