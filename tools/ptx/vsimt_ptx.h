@@ -159,6 +159,33 @@ int vsimt_ptx_set_charged_regs(struct vsimt_ptx_module *module, const char *kern
 			       uint32_t regs);
 
 /*
+ * Set the stack of kernels whose need has no bound (recursion, function
+ * pointers, alloca), or the heap of malloc(), before the program and the data
+ * image are made. The sizes mean what CUDA's limits mean, and have its defaults.
+ * They fail with -E2BIG.
+ */
+#define VSIMT_PTX_DEFAULT_STACK	1024
+#define VSIMT_PTX_DEFAULT_HEAP	(8 << 20)
+int vsimt_ptx_set_stack_size(struct vsimt_ptx_module *module, uint64_t bytes);
+int vsimt_ptx_set_heap_size(struct vsimt_ptx_module *module, uint64_t bytes);
+
+/**
+ * struct vsimt_ptx_assertion - the arguments in the log record of a failed assert()
+ * @condition: address of its text
+ * @file: address of the source file's name
+ * @line: the line in that file
+ * @reserved: zero
+ * @function: address of the function's name
+ */
+struct vsimt_ptx_assertion {
+	uint64_t condition;
+	uint64_t file;
+	uint32_t line;
+	uint32_t reserved;
+	uint64_t function;
+};
+
+/*
  * All variables, constant ones too, lie in one data image in global memory.
  * Its device address must be a multiple of VSIMT_PTX_DATA_ALIGN. Its size may be 0.
  */
@@ -173,8 +200,8 @@ void vsimt_ptx_init_data(const struct vsimt_ptx_module *module, uint64_t data_ad
 int vsimt_ptx_program(const struct vsimt_ptx_module *module, uint64_t data_address,
 		      void **program, size_t *size);
 
-/* Find the origin of the instruction at @pc. Fails with -ENOENT. */
-int vsimt_ptx_locate(const struct vsimt_ptx_module *module, uint32_t pc,
+/* Find the origin of instruction @pc of the kernel with this @index. Fails with -ENOENT. */
+int vsimt_ptx_locate(const struct vsimt_ptx_module *module, uint32_t index, uint32_t pc,
 		     struct vsimt_ptx_location *location);
 
 struct vsimt_context;
