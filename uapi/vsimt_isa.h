@@ -119,6 +119,30 @@ struct vsimt_insn {
 	};
 };
 
+/**
+ * struct vsimt_log_record - what one thread's log instruction appends
+ * @size: bytes from this record to the next, a multiple of 8
+ * @kind: &enum vsimt_msg
+ * @args_size: bytes of arguments, which follow the record
+ * @pc: the instruction's index in the program
+ * @grid: the gridid of the launch
+ * @format: operand a
+ * @args: operand b, the generic address from which the arguments were copied
+ * @block: blockIdx
+ * @thread: threadIdx
+ */
+struct vsimt_log_record {
+	__u32 size;
+	__u32 kind;
+	__u32 args_size;
+	__u32 pc;
+	__u64 grid;
+	__u64 format;
+	__u64 args;
+	__u32 block[3];
+	__u32 thread[3];
+};
+
 /*
  * A value operand is a register, a small integer or a word of the constant
  * pool. A wider value takes consecutive registers or words, lowest first; a

@@ -3,6 +3,7 @@
 #ifndef VSIMT_ISA_PROGRAM_H
 #define VSIMT_ISA_PROGRAM_H
 
+#include <linux/bits.h>
 #include <linux/kref.h>
 #include <linux/types.h>
 
@@ -16,6 +17,13 @@ struct vsimt_row {
 #define VSIMT_ROW_BYTES		((int)sizeof(struct vsimt_row))
 #define VSIMT_OP_MAX_READS	8
 
+/* Which operands have 64 bits, and whether a comparison's result is negated. */
+#define VSIMT_TRAIT_WIDE_D	BIT(0)
+#define VSIMT_TRAIT_WIDE_A	BIT(1)
+#define VSIMT_TRAIT_WIDE_B	BIT(2)
+#define VSIMT_TRAIT_WIDE_C	BIT(3)
+#define VSIMT_TRAIT_NEGATE	BIT(7)
+
 /**
  * struct vsimt_op - a decoded instruction
  * @form: the case of vsimt_step() that runs it
@@ -24,12 +32,14 @@ struct vsimt_row {
  * @nr_writes: consecutive slots written from @write on, 0 to 4
  * @write: first scoreboard slot written, or 0
  * @carry: slot of a second destination, or 0
+ * @traits: VSIMT_TRAIT_*
  * @reads: slots read, guard included, padded with 0
  * @d: where the destination is, for vsimt_dest()
  * @a: where the first source is, for vsimt_source()
  * @b: the same for the second
  * @c: the same for the third
  * @e: the same for the fourth
+ * @target: a branch target or a parameter offset, checked; otherwise 0
  * @insn: the instruction as it was loaded
  *
  * A scoreboard slot is a number below &vsimt_kernel.nr_slots that stands for
@@ -41,9 +51,11 @@ struct vsimt_op {
 	u8 nr_reads;
 	u8 nr_writes;
 	u16 write;
-	u16 carry;
+	u8 carry;
+	u8 traits;
 	u16 reads[VSIMT_OP_MAX_READS];
 	s32 d, a, b, c, e;
+	u32 target;
 	struct vsimt_insn insn;
 } __aligned(64);
 
@@ -52,6 +64,7 @@ struct vsimt_op {
  * @name: its name, which may hold any bytes
  * @ops: its code
  * @consts: the end of the program's constant rows
+ * @first_op: index in the program of @ops
  * @nr_ops: length of @ops
  * @entry: index of the first instruction to run
  * @nr_preds: predicates that its code names, at least 1
@@ -59,7 +72,7 @@ struct vsimt_op {
  * @regs_stored: 32-bit registers of a thread
  * @regs_charged: registers that a thread is charged for occupancy
  * @shared_bytes: static shared memory of a block
- * @local_bytes: local memory of a thread, a multiple of 16
+ * @local_bytes: the least local memory that a thread needs
  * @param_bytes: size of its arguments
  * @max_threads: largest block, 1 to VSIMT_ISA_MAX_THREADS
  */
@@ -67,6 +80,7 @@ struct vsimt_kernel {
 	const char *name;
 	const struct vsimt_op *ops;
 	const struct vsimt_row *consts;
+	u32 first_op;
 	u32 nr_ops;
 	u32 entry;
 	u32 nr_preds;
@@ -86,6 +100,7 @@ struct vsimt_kernel {
  * @ops: the code of all kernels
  * @consts: constant rows
  * @names: the kernels' names
+ * @logs: whether any kernel writes to the log
  * @nr_kernels: length of @kernels
  * @kernels: the kernels, in the order of the blob's table
  */
@@ -95,6 +110,7 @@ struct vsimt_program {
 	struct vsimt_op *ops;
 	struct vsimt_row *consts;
 	char *names;
+	bool logs;
 	u32 nr_kernels;
 	struct vsimt_kernel kernels[];
 };

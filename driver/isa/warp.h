@@ -6,10 +6,13 @@
 #ifndef VSIMT_ISA_WARP_H
 #define VSIMT_ISA_WARP_H
 
+#include <linux/limits.h>
+#include <linux/math.h>
 #include <linux/types.h>
 
 #include "isa/program.h"
 
+struct vsimt_log;
 struct vsimt_vm;
 
 /**
@@ -21,10 +24,11 @@ struct vsimt_vm;
  * @nctaid: blocks in each dimension
  * @ntid: threads of a block in each dimension, none 0
  * @shared_bytes: shared memory of a block, static and dynamic
+ * @local_bytes: local memory of a thread
  * @envreg: the values of envreg1 and envreg2
  * @nsmid: SMs of the device
  * @nwarpid: warp slots of an SM
- * @clock_khz: the device's clock, not 0
+ * @clock_mhz: the device's clock, not 0
  */
 struct vsimt_grid_state {
 	const struct vsimt_kernel *kernel;
@@ -34,10 +38,11 @@ struct vsimt_grid_state {
 	u32 nctaid[3];
 	u32 ntid[3];
 	u32 shared_bytes;
+	u32 local_bytes;
 	u32 envreg[2];
 	u32 nsmid;
 	u32 nwarpid;
-	u32 clock_khz;
+	u32 clock_mhz;
 };
 
 /**
@@ -122,7 +127,7 @@ struct vsimt_warp_state {
  *	report this too.
  * @VSIMT_EVENT_SLEEP: hold the warp until &vsimt_step.wake
  * @VSIMT_EVENT_LOG: hold the warp until the front phase has called
- *	vsimt_warp_log() for each of &vsimt_warp_state.pending_lanes
+ *	vsimt_warp_log()
  * @VSIMT_EVENT_EXIT: the last lane has exited
  * @VSIMT_EVENT_FAULT: the warp must not run again
  */
@@ -171,12 +176,16 @@ struct vsimt_arrival {
 /**
  * struct vsimt_lane_fault - why a warp stopped
  * @code: VSIMT_FAULT_*
- * @pc: index of the instruction in its kernel
+ * @flags: VSIMT_FAULT_WRITE or 0
+ * @space: for a bad address, its VSIMT_F_SPACE
+ * @pc: index of the instruction in its program
  * @thread: index in its block of the lowest thread at fault
  * @address: the bad address, branch target or barrier number, or 0
  */
 struct vsimt_lane_fault {
 	u32 code;
+	u32 flags;
+	u32 space;
 	u32 pc;
 	u32 thread;
 	u64 address;
@@ -185,6 +194,8 @@ struct vsimt_lane_fault {
 /**
  * struct vsimt_step - the details of an event; one for each worker or SM is enough
  * @nr_spans: entries in @spans, at least 1, for the five memory events
+ * @effort: rises by about the nanoseconds that each slow instruction takes on
+ *	the host, so that the caller, who resets it, can bound an FPU section
  * @wake: a cycle, not before the present one
  * @arrival: for VSIMT_EVENT_BARRIER
  * @fault: for VSIMT_EVENT_FAULT
@@ -194,6 +205,7 @@ struct vsimt_lane_fault {
  */
 struct vsimt_step {
 	u32 nr_spans;
+	u32 effort;
 	union {
 		u64 wake;
 		struct vsimt_arrival arrival;
@@ -206,16 +218,67 @@ struct vsimt_step {
 #define VSIMT_SPARE_ROWS	4
 
 /* The size of the memory that vsimt_warp_init() needs, a multiple of 128. */
-static inline size_t vsimt_warp_bytes(const struct vsimt_kernel *kernel)
+static inline size_t vsimt_warp_bytes(const struct vsimt_kernel *kernel, u32 local_bytes)
 {
-	return (size_t)(kernel->regs_stored + VSIMT_SPARE_ROWS + kernel->local_bytes / 4) *
-	       VSIMT_ROW_BYTES;
+	size_t rows = kernel->regs_stored + VSIMT_SPARE_ROWS + DIV_ROUND_UP(local_bytes, 4);
+
+	return rows * VSIMT_ROW_BYTES;
 }
 
 void vsimt_warp_init(struct vsimt_warp_state *warp, const struct vsimt_cta_state *cta,
 		     u32 index, void *memory);
 bool vsimt_warp_apply(struct vsimt_warp_state *warp, struct vsimt_lane_fault *fault);
-u32 vsimt_warp_log(const struct vsimt_warp_state *warp, u32 lane, u64 *format, void *args);
+void vsimt_warp_log(const struct vsimt_warp_state *warp, struct vsimt_log *log);
 void vsimt_warp_reduce(struct vsimt_warp_state *warp, u32 threads, u32 votes);
+
+/* Predicate operand @pred, as a mask of lanes. */
+static __always_inline u32 vsimt_pred(const struct vsimt_warp_state *warp, u8 pred)
+{
+	return warp->pred[pred % VSIMT_ISA_MAX_PREDS] ^ (s8)pred >> 7;
+}
+
+static __always_inline void vsimt_set_pred(struct vsimt_warp_state *warp, u8 pred, u32 lanes,
+					   u32 value)
+{
+	u32 *mask = &warp->pred[pred % VSIMT_ISA_MAX_PREDS];
+
+	*mask ^= (*mask ^ value) & lanes;
+	warp->pred[VSIMT_PT] = U32_MAX;
+}
+
+/*
+ * The first row of a source. Constants have negative offsets; the choice is
+ * arithmetic so that it cannot be mispredicted.
+ */
+static __always_inline const struct vsimt_row *vsimt_source(const struct vsimt_warp_state *warp,
+							    long offset)
+{
+	return (void *)((unsigned long)warp->regs + offset +
+			(warp->to_consts & offset >> (BITS_PER_LONG - 1)));
+}
+
+static __always_inline struct vsimt_row *vsimt_dest(const struct vsimt_warp_state *warp,
+						    const struct vsimt_op *op)
+{
+	return (void *)warp->regs + op->d;
+}
+
+/* One lane of a source, which has a second row if @wide. */
+static __always_inline u64 vsimt_lane_get(const struct vsimt_row *row, u32 lane, bool wide)
+{
+	return row[0].lane[lane] | (wide ? (u64)row[1].lane[lane] << 32 : 0);
+}
+
+static __always_inline void vsimt_lane_set(struct vsimt_row *row, u32 lane, bool wide, u64 value)
+{
+	row[0].lane[lane] = value;
+	if (wide)
+		row[1].lane[lane] = value >> 32;
+}
+
+#define vsimt_for_each_lane(lane, lanes) \
+	for (u32 lane##_left = (lanes), lane; \
+	     lane##_left && (lane = __builtin_ctz(lane##_left), true); \
+	     lane##_left &= lane##_left - 1)
 
 #endif /* VSIMT_ISA_WARP_H */
