@@ -3,6 +3,7 @@
 #ifndef VSIMT_CORE_LIMITS_H
 #define VSIMT_CORE_LIMITS_H
 
+#include <linux/atomic.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
@@ -34,5 +35,17 @@ extern struct vsimt_limits vsimt_limits;
 struct vsimt_limit;
 
 int vsimt_limit_get(unsigned int index, struct vsimt_limit *limit);
+
+/* The bytes that count against a context's max_memory_mib. */
+struct vsimt_quota {
+	atomic64_t used;
+};
+
+int vsimt_quota_charge(struct vsimt_quota *quota, u64 bytes, char *why);
+
+static inline void vsimt_quota_uncharge(struct vsimt_quota *quota, u64 bytes)
+{
+	atomic64_sub(bytes, &quota->used);
+}
 
 #endif

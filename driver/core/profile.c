@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding and validating profiles. */
+#include <linux/ctype.h>
+#include <linux/errno.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+
+#include "core/profile.h"
+#include "core/why.h"
+
+struct field {
+	const char *name;
+	u32 offset;
+	u32 least;
+	u32 most;
+};
+
+#define FIELD(name, least, most, meaning) \
+	{ #name, offsetof(struct vsimt_profile, name), least, most },
+
+static const struct field fields[] = { VSIMT_PROFILE_FIELDS(FIELD) };
+
+const struct vsimt_profile *vsimt_profile_find(const char *name, char *why)
+{
+	const struct vsimt_profile *profile;
+	unsigned int i;
+	int used;
+
+	used = scnprintf(why, VSIMT_WHY_SIZE, "no such profile; the choices are");
+	for (i = 0; (profile = vsimt_profile_builtin(i)); i++) {
+		if (sysfs_streq(name, profile->name))
+			return profile;
+		used += scnprintf(why + used, VSIMT_WHY_SIZE - used, " %s", profile->name);
+	}
+	return NULL;
+}
+
+static int validate_labels(const struct vsimt_profile *profile, char *why)
+{
+	size_t length = strnlen(profile->name, sizeof(profile->name));
+	size_t i;
+
+	if (!length || length == sizeof(profile->name))
+		return vsimt_refuse(why, -EINVAL, "name must have 1 to %zu bytes",
+				    sizeof(profile->name) - 1);
+	for (i = 0; i < length; i++)
+		if (isascii(profile->name[i]) && iscntrl(profile->name[i]))
+			return vsimt_refuse(why, -EINVAL, "name holds a control character");
+	for (i = 0; i < ARRAY_SIZE(profile->unconfirmed); i++)
+		if (profile->unconfirmed[i] > 1)
+			return vsimt_refuse(why, -EINVAL, "unconfirmed[%zu] must be 0 or 1", i);
+	return 0;
+}
+
+static int validate_ranges(const struct vsimt_profile *profile, char *why)
+{
+	const struct field *field;
+
+	for (field = fields; field < fields + ARRAY_SIZE(fields); field++) {
+		u32 value = *(const u32 *)((const u8 *)profile + field->offset);
+
+		if (value < field->least || value > field->most)
+			return vsimt_refuse(why, -EINVAL, "%s is %u, but must be from %u to %u",
+					    field->name, value, field->least, field->most);
+	}
+	return 0;
+}
+
+static int validate_carveouts(const struct vsimt_profile *profile, char *why)
+{
+	const u32 *kib = profile->carveout_kib;
+	u32 i, count = profile->carveout_count;
+
+	if (count > VSIMT_MAX_CARVEOUTS)
+		return vsimt_refuse(why, -EINVAL, "carveout_kib has more than %u sizes",
+				    VSIMT_MAX_CARVEOUTS);
+	for (i = 1; i < count; i++)
+		if (kib[i] <= kib[i - 1])
+			return vsimt_refuse(why, -EINVAL, "carveout_kib must ascend");
+	if (count && (u64)kib[count - 1] * SZ_1K != profile->sm_shared)
+		return vsimt_refuse(why, -EINVAL,
+				    "carveout_kib ends at %u KiB, but sm_shared is %u bytes: make them equal, or empty the list",
+				    kib[count - 1], profile->sm_shared);
+	return 0;
+}
+
+int vsimt_profile_validate(const struct vsimt_profile *profile, char *why)
+{
+	int err;
+
+	err = validate_labels(profile, why) ?: validate_ranges(profile, why) ?:
+	      validate_carveouts(profile, why);
+	if (err)
+		return err;
+	if (profile->l1_latency > profile->l2_latency)
+		return vsimt_refuse(why, -EINVAL, "l1_latency must not exceed l2_latency");
+	if (profile->l2_latency > profile->dram_latency)
+		return vsimt_refuse(why, -EINVAL, "l2_latency must not exceed dram_latency");
+	return 0;
+}

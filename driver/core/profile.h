@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Device profiles: the built-in ones, and the check that any must pass. */
+#ifndef VSIMT_CORE_PROFILE_H
+#define VSIMT_CORE_PROFILE_H
+
+#include "uapi/vsimt.h"
+
+#define VSIMT_DEFAULT_PROFILE "v100"
+
+/* NULL past the last. */
+const struct vsimt_profile *vsimt_profile_builtin(unsigned int index);
+/* NULL, with the choices in @why, if there is none. A final newline is ignored. */
+const struct vsimt_profile *vsimt_profile_find(const char *name, char *why);
+int vsimt_profile_validate(const struct vsimt_profile *profile, char *why);
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The built-in profiles. Documentation/scheduling.rst and accuracy.rst give
+ * the sources; GUESS() marks a value that none of them confirms.
+ */
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+
+#include "core/profile.h"
+
+#define GUESS(field, value) .field = (value), .unconfirmed[VSIMT_FIELD_##field] = 1
+
+#define CARVEOUTS(...) \
+	.carveout_kib = { __VA_ARGS__ }, .carveout_count = sizeof((u32[]){ __VA_ARGS__ }) / 4
+
+/* Driver and front-end costs, which nobody has published for each device. */
+#define FRONT_END \
+	GUESS(copy_latency, 2000), GUESS(submit_cycles, 3000), GUESS(query_cycles, 3000), \
+	GUESS(launch_latency, 2000), GUESS(dispatch_cycles, 1), GUESS(retire_latency, 200), \
+	GUESS(switch_us, 145), .channels = 8
+
+#define TESLA \
+	.compute_major = 1, .tpc_sms = 1, GUESS(tie_stride, 1), \
+	.sm_warps = 32, .sm_blocks = 8, .sm_registers = SZ_16K, .sm_shared = SZ_16K, \
+	.block_registers = SZ_16K, .block_shared = SZ_16K, .block_shared_optin = SZ_16K, \
+	GUESS(thread_registers, 124), .register_unit = 512, .register_block_warps = 2, \
+	.register_partitions = 1, .register_check_warps = 1, \
+	GUESS(shared_unit, 512), GUESS(shared_reserve, 0), GUESS(shared_contiguous, 1), \
+	GUESS(local_reserve, SZ_1K), GUESS(priority_levels, 1), .resident_grids = 1, \
+	GUESS(copy_mb_per_s, 5500), GUESS(slice_us, 2000), FRONT_END, \
+	GUESS(schedulers, 1), .issue_interval = 4, .l2_kib = 0, \
+	GUESS(l1_latency, 38), GUESS(l2_latency, 440), GUESS(dram_latency, 440)
+
+#define SINCE_PASCAL \
+	.sm_registers = SZ_64K, .block_threads = 1024, .block_shared = 48 * SZ_1K, \
+	.register_unit = 256, .register_check_warps = 4, .issue_interval = 1, FRONT_END
+
+#define PASCAL \
+	SINCE_PASCAL, .compute_major = 6, .tie_stride = 1, \
+	.sm_warps = 64, .sm_blocks = 32, .sm_shared = SZ_64K, \
+	.block_shared_optin = 48 * SZ_1K, .thread_registers = 255, \
+	GUESS(shared_unit, 256), GUESS(shared_reserve, 0), GUESS(shared_contiguous, 1), \
+	GUESS(local_reserve, SZ_1K)
+
+#define SINCE_VOLTA \
+	SINCE_PASCAL, .tpc_sms = 2, .tie_stride = 2, .block_registers = SZ_64K, \
+	.thread_registers = 256, .register_partitions = 4, .shared_contiguous = 1, \
+	.local_reserve = SZ_1K, .resident_grids = 128, .slice_us = 2000, .schedulers = 4
+
+static const struct vsimt_profile profiles[] = {
+	{
+		.name = "toy", .compute_major = 7, .compute_minor = 5,
+		.clock_mhz = 1000, .memory_mib = 1024, .sms = 2, .tpc_sms = 1, .tie_stride = 1,
+		.sm_warps = 12, .sm_blocks = 12, .sm_registers = SZ_64K, .sm_shared = 1536,
+		.block_threads = 384, .block_registers = SZ_64K, .block_shared = 1536,
+		.block_shared_optin = 1536, .thread_registers = 256, .register_unit = 1,
+		.register_partitions = 1, .register_check_warps = 1, .shared_unit = 1,
+		.priority_levels = 2, .resident_grids = 16, .copy_engines = 1,
+		.copy_mb_per_s = 10000, .copy_latency = 1000, .submit_cycles = 1000,
+		.query_cycles = 1000, .launch_latency = 1000, .retire_latency = 200,
+		.slice_us = 2000, .switch_us = 100, .schedulers = 1, .issue_interval = 1,
+		.l1_latency = 30, .l2_kib = 256, .l2_latency = 200, .dram_latency = 400,
+		.dram_mb_per_s = 32000,
+	}, {
+		.name = "geforce310", TESLA, .compute_minor = 2, GUESS(clock_mhz, 1402),
+		GUESS(memory_mib, 512), .sms = 2, .block_threads = 512, .copy_engines = 1,
+		GUESS(dram_mb_per_s, 8000),
+	}, {
+		.name = "gtx280", TESLA, .compute_minor = 3, .clock_mhz = 1296,
+		.memory_mib = 1024, .sms = 30, GUESS(block_threads, 512), GUESS(copy_engines, 1),
+		GUESS(dram_mb_per_s, 141700),
+	}, {
+		.name = "tx2", PASCAL, .compute_minor = 2, .clock_mhz = 1300,
+		.memory_mib = 8192, .sms = 2, .tpc_sms = 1, .block_registers = SZ_32K,
+		.register_partitions = 4, .priority_levels = 2, .resident_grids = 16,
+		.copy_engines = 1, GUESS(copy_mb_per_s, 20000), .slice_us = 1000, .schedulers = 4,
+		GUESS(l1_latency, 82), GUESS(l2_kib, 512), GUESS(l2_latency, 220),
+		GUESS(dram_latency, 600), GUESS(dram_mb_per_s, 59700),
+	}, {
+		.name = "p100", PASCAL, .compute_minor = 0, .clock_mhz = 1329,
+		.memory_mib = 16384, .sms = 56, .tpc_sms = 2, .block_registers = SZ_64K,
+		.register_partitions = 2, GUESS(priority_levels, 2), .resident_grids = 128,
+		.copy_engines = 2, GUESS(copy_mb_per_s, 12000), .slice_us = 2000, .schedulers = 2,
+		GUESS(l1_latency, 82), GUESS(l2_kib, 4096), GUESS(l2_latency, 234),
+		GUESS(dram_latency, 450), GUESS(dram_mb_per_s, 732000),
+	}, {
+		.name = "v100", SINCE_VOLTA, .compute_major = 7, .compute_minor = 0,
+		.clock_mhz = 1530, .memory_mib = 16384, .sms = 80, .sm_warps = 64, .sm_blocks = 32,
+		.sm_shared = 96 * SZ_1K, .block_shared_optin = 96 * SZ_1K,
+		CARVEOUTS(0, 8, 16, 32, 64, 96), .shared_unit = 256,
+		.priority_levels = 6, .copy_engines = 6, GUESS(copy_mb_per_s, 12000),
+		.l1_latency = 28, .l2_kib = 6144, .l2_latency = 212, .dram_latency = 434,
+		.dram_mb_per_s = 898048,
+	}, {
+		.name = "rtx2080ti", SINCE_VOLTA, .compute_major = 7, .compute_minor = 5,
+		.clock_mhz = 1620, .memory_mib = 11264, .sms = 68, .sm_warps = 32, .sm_blocks = 16,
+		.sm_shared = SZ_64K, .block_shared_optin = SZ_64K,
+		CARVEOUTS(32, 64), .shared_unit = 256,
+		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 12000),
+		GUESS(l1_latency, 32), .l2_kib = 5632, GUESS(l2_latency, 212),
+		GUESS(dram_latency, 450), .dram_mb_per_s = 616000,
+	}, {
+		.name = "a100", SINCE_VOLTA, .compute_major = 8, .compute_minor = 0,
+		.clock_mhz = 1410, .memory_mib = 40960, .sms = 108, .sm_warps = 64, .sm_blocks = 32,
+		.sm_shared = 164 * SZ_1K, .block_shared_optin = 163 * SZ_1K,
+		CARVEOUTS(0, 8, 16, 32, 64, 100, 132, 164),
+		.shared_unit = 128, .shared_reserve = SZ_1K,
+		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 24000),
+		.l1_latency = 33, .l2_kib = 40960, .l2_latency = 206, .dram_latency = 552,
+		.dram_mb_per_s = 1555200,
+	}, {
+		.name = "rtx3090", SINCE_VOLTA, .compute_major = 8, .compute_minor = 6,
+		.clock_mhz = 1725, .memory_mib = 24576, .sms = 82, .sm_warps = 48, .sm_blocks = 16,
+		.sm_shared = 100 * SZ_1K, .block_shared_optin = 99 * SZ_1K,
+		CARVEOUTS(0, 8, 16, 32, 64, 100), .shared_unit = 128, .shared_reserve = SZ_1K,
+		.priority_levels = 6, .copy_engines = 2, GUESS(copy_mb_per_s, 24000),
+		GUESS(l1_latency, 33), .l2_kib = 6144, GUESS(l2_latency, 212),
+		GUESS(dram_latency, 480), .dram_mb_per_s = 936096,
+	}, {
+		.name = "h100", SINCE_VOLTA, .compute_major = 9, .compute_minor = 0,
+		.clock_mhz = 1980, .memory_mib = 81920, .sms = 132, .sm_warps = 64, .sm_blocks = 32,
+		.sm_shared = 228 * SZ_1K, .block_shared_optin = 227 * SZ_1K,
+		CARVEOUTS(0, 8, 16, 32, 64, 100, 132, 164, 196, 228),
+		.shared_unit = 128, .shared_reserve = SZ_1K,
+		GUESS(priority_levels, 6), .copy_engines = 3, GUESS(copy_mb_per_s, 50000),
+		.l1_latency = 32, GUESS(l2_kib, 51200), .l2_latency = 280, .dram_latency = 689,
+		GUESS(dram_mb_per_s, 3350000),
+		/* No placement was recorded on Hopper. */
+		.unconfirmed[VSIMT_FIELD_tie_stride] = 1,
+	},
+};
+
+const struct vsimt_profile *vsimt_profile_builtin(unsigned int index)
+{
+	return index < ARRAY_SIZE(profiles) ? &profiles[index] : NULL;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Memory that both kernels and the process can reach. */
+#ifndef VSIMT_MEM_BUFFER_H
+#define VSIMT_MEM_BUFFER_H
+
+#include <linux/kref.h>
+#include <linux/list.h>
+
+#include "mem/vm.h"
+
+struct page;
+struct vm_area_struct;
+struct vsimt_buffer_create;
+struct vsimt_quota;
+
+/* The address map holds one reference, and each mapping in a process another. */
+struct vsimt_buffer {
+	struct vsimt_range range;
+	struct rb_node node;		/* in the address map */
+	struct list_head doomed;	/* among those that wait to be unbound */
+	u64 doomed_after;		/* the last operation that may use it */
+	struct kref ref;
+	u32 flags;			/* VSIMT_BUFFER_* */
+	struct vsimt_quota *quota;
+	unsigned long nr_pages;		/* obtained so far */
+	struct page **pages;
+};
+
+struct vsimt_buffer *vsimt_buffer_new(const struct vsimt_buffer_create *request,
+				      struct vsimt_quota *quota, char *why);
+void vsimt_buffer_put(struct vsimt_buffer *buffer);
+int vsimt_buffer_mmap(struct vsimt_buffer *buffer, struct vm_area_struct *vma);
+
+#endif
