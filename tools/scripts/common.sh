@@ -7,6 +7,8 @@
 top=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 cache=${VSIMT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vsimt}
 
+[[ :$PATH: == *:/sbin:* ]] || PATH+=:/usr/sbin:/sbin
+
 # A calling make must not leak its variables or job slots into the ones run here.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES KBUILD_OUTPUT
 

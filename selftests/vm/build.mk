@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+$(call test,selftests/vm/run_test.py,host)
