@@ -12,9 +12,8 @@
 #include <linux/types.h>
 
 #include "core/cycles.h"
-#include "uapi/vsimt.h"
+#include "uapi/vsimt_policy.h"
 
-struct vsimt_grid_view;
 struct vsimt_kernel;
 struct vsimt_log;
 struct vsimt_policies;
@@ -62,15 +61,6 @@ struct vsimt_cta {
 	u64 end;				/* the cycle at which it ended */
 	struct vsimt_cta_fault fault;
 	struct vsimt_counters counters;		/* complete when it ends or is detached */
-};
-
-/* Warps of an SM by what they are doing. */
-struct vsimt_warp_census {
-	u32 ready;
-	u32 dependency;
-	u32 memory;
-	u32 barrier;
-	u32 sleeping;
 };
 
 /* @flags are VSIMT_DEVICE_*. @profile and @policies outlive the result. NULL without memory. */

@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/* What a policy in C calls. Include vsimt_policy.h, not this. */
+#ifndef _UAPI_VSIMT_POLICY_MODULE_H
+#define _UAPI_VSIMT_POLICY_MODULE_H
+
+#include <linux/bits.h>
+#include <linux/container_of.h>
+#include <linux/device/driver.h>
+#include <linux/module.h>
+
+/* What lies behind an env, out of reach of BPF. Only the accessors below use it. */
+struct vsimt_env_private {
+	struct vsimt_env env;
+	enum vsimt_policy_level level;
+	u64 activation;
+	u64 random;
+	struct vsimt_context_view *const *contexts;
+	struct vsimt_grid_view *const *grids;
+	const struct vsimt_option *options;
+	u32 context_count;
+	u32 grid_count;
+	u32 option_count;
+	u32 sm_count;
+	const struct vsimt_sm_view *sms;
+	u64 state[VSIMT_POLICY_STATE_SIZE / sizeof(u64)];
+};
+
+/* What an accessor gives for an index that is out of range. */
+struct vsimt_blank_views {
+	struct vsimt_context_view context;
+	struct vsimt_grid_view grid;
+	struct vsimt_sm_view sm;
+	struct vsimt_option option;
+	struct vsimt_warp_view warp;
+};
+
+struct vsimt_blank_views *vsimt_env_misused(struct vsimt_env *env, const char *accessor, u32 index);
+struct vsimt_scratch *vsimt_env_scratch(struct vsimt_env *env,
+					const struct vsimt_scratch_slot *slots);
+
+static inline struct vsimt_env_private *vsimt_env_private(struct vsimt_env *env)
+{
+	return container_of(env, struct vsimt_env_private, env);
+}
+
+/* A loop from 0 to @count - 1 that the BPF verifier also accepts. */
+#define vsimt_for(i, count) for ((i) = 0; (i) < (count); (i)++)
+
+/**
+ * vsimt_context() - in schedule(), a context that has work
+ * @env: the callback's
+ * @i: below env->count; here and below, an index out of range evicts the policy
+ *
+ * Return: its view, good until the callback returns, like every view.
+ */
+static inline const struct vsimt_context_view *vsimt_context(struct vsimt_env *env, u32 i)
+{
+	if (unlikely(i >= vsimt_env_private(env)->context_count))
+		return &vsimt_env_misused(env, __func__, i)->context;
+	return vsimt_env_private(env)->contexts[i];
+}
+
+/**
+ * vsimt_grant() - in schedule(), add SMs to those that a context shall hold
+ * @env: the callback's
+ * @i: the context, below env->count
+ * @first: the first SM
+ * @count: how many; the context gets those that lie in its partition
+ */
+void vsimt_grant(struct vsimt_env *env, u32 i, u32 first, u32 count);
+
+/**
+ * vsimt_may_use() - whether an SM lies in a context's partition
+ * @context: its view
+ * @sm: the SM's number
+ *
+ * Return: true if it does.
+ */
+static inline bool vsimt_may_use(const struct vsimt_context_view *context, u32 sm)
+{
+	return sm < VSIMT_MAX_SMS && context->partition[sm / 64] & BIT_ULL(sm % 64);
+}
+
+/**
+ * vsimt_grid() - in a queue policy's pick(), a queued grid
+ * @env: the callback's
+ * @i: below env->count
+ *
+ * Return: its view.
+ */
+static inline const struct vsimt_grid_view *vsimt_grid(struct vsimt_env *env, u32 i)
+{
+	if (unlikely(i >= vsimt_env_private(env)->grid_count))
+		return &vsimt_env_misused(env, __func__, i)->grid;
+	return vsimt_env_private(env)->grids[i];
+}
+
+/**
+ * vsimt_grid_fits() - in a queue policy's pick(), whether a grid could place a block now
+ * @env: the callback's
+ * @i: below env->count
+ *
+ * Return: true if it could. This searches the SMs, so ask only when it matters.
+ */
+bool vsimt_grid_fits(struct vsimt_env *env, u32 i);
+
+/**
+ * vsimt_option() - in a place policy's pick(), an SM that has room
+ * @env: the callback's
+ * @i: below env->count
+ *
+ * Return: its number and its room.
+ */
+static inline const struct vsimt_option *vsimt_option(struct vsimt_env *env, u32 i)
+{
+	if (unlikely(i >= vsimt_env_private(env)->option_count))
+		return &vsimt_env_misused(env, __func__, i)->option;
+	return &vsimt_env_private(env)->options[i];
+}
+
+/**
+ * vsimt_sm() - any SM, in any callback
+ * @env: the callback's
+ * @sm: below env->profile->sms
+ *
+ * Return: its view.
+ */
+static inline const struct vsimt_sm_view *vsimt_sm(struct vsimt_env *env, u32 sm)
+{
+	if (unlikely(sm >= vsimt_env_private(env)->sm_count))
+		return &vsimt_env_misused(env, __func__, sm)->sm;
+	return &vsimt_env_private(env)->sms[sm];
+}
+
+/**
+ * vsimt_warp() - in a warp policy's pick(), a resident warp
+ * @env: the callback's
+ * @scheduler: the callback's
+ * @slot: a bit of scheduler->resident
+ *
+ * Return: its view.
+ */
+static inline const struct vsimt_warp_view *
+vsimt_warp(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler, u32 slot)
+{
+	if (unlikely(slot >= VSIMT_MAX_SM_WARPS || !(scheduler->resident & BIT_ULL(slot))))
+		return &vsimt_env_misused(env, __func__, slot)->warp;
+	return scheduler->warps[slot];
+}
+
+/**
+ * vsimt_state() - the policy's own memory on this device; zero at first
+ * @env: the callback's
+ * @size: the bytes wanted, a constant
+ *
+ * Return: the memory, or NULL if @size exceeds VSIMT_POLICY_STATE_SIZE.
+ */
+static inline void *vsimt_state(struct vsimt_env *env, u32 size)
+{
+	return size <= VSIMT_POLICY_STATE_SIZE ? vsimt_env_private(env)->state : NULL;
+}
+
+/**
+ * DOC: Scratch space
+ *
+ * These return the &struct vsimt_scratch that the policy has in a view:
+ * vsimt_context_scratch(env, context), vsimt_grid_scratch(env, grid),
+ * vsimt_sm_scratch(env, sm), vsimt_warp_scratch(warp) and
+ * vsimt_scheduler_scratch(scheduler).
+ */
+static inline struct vsimt_scratch *
+vsimt_context_scratch(struct vsimt_env *env, const struct vsimt_context_view *context)
+{
+	return vsimt_env_scratch(env, context->slot);
+}
+
+static inline struct vsimt_scratch *
+vsimt_grid_scratch(struct vsimt_env *env, const struct vsimt_grid_view *grid)
+{
+	return vsimt_env_scratch(env, grid->slot);
+}
+
+static inline struct vsimt_scratch *
+vsimt_sm_scratch(struct vsimt_env *env, const struct vsimt_sm_view *sm)
+{
+	return vsimt_env_scratch(env, sm->slot);
+}
+
+static inline struct vsimt_scratch *vsimt_warp_scratch(const struct vsimt_warp_view *warp)
+{
+	return (struct vsimt_scratch *)&warp->scratch;
+}
+
+static inline struct vsimt_scratch *
+vsimt_scheduler_scratch(const struct vsimt_scheduler_view *scheduler)
+{
+	return (struct vsimt_scratch *)&scheduler->scratch;
+}
+
+/**
+ * vsimt_random() - the next number of a sequence that the device's seed fixes
+ * @env: the callback's; not for a warp policy's pick()
+ *
+ * Return: 64 random bits.
+ */
+u64 vsimt_random(struct vsimt_env *env);
+
+/**
+ * vsimt_scheduler_random() - the same for a warp policy's pick()
+ * @scheduler: the callback's
+ *
+ * Return: 64 random bits.
+ */
+u64 vsimt_scheduler_random(const struct vsimt_scheduler_view *scheduler);
+
+int vsimt_policy_register(enum vsimt_policy_level level, const void *ops);
+void vsimt_policy_unregister(const void *ops);
+
+/**
+ * vsimt_policy_module() - make a module of an ops table
+ * @ops: a &struct vsimt_context_ops, &struct vsimt_queue_ops,
+ *       &struct vsimt_place_ops or &struct vsimt_warp_ops
+ *
+ * A module with several calls vsimt_policy_register() and
+ * vsimt_policy_unregister() itself. The latter puts every device that uses the
+ * policy back on the default, and returns when no callback runs.
+ */
+#define vsimt_policy_module(ops) \
+	module_driver(ops, vsimt_policy_register_table, vsimt_policy_unregister)
+
+#define vsimt_policy_register_table(ops) vsimt_policy_register(vsimt_level_of(ops), ops)
+
+#define vsimt_level_of(ops) _Generic(*(ops), \
+	struct vsimt_context_ops : VSIMT_LEVEL_CONTEXT, \
+	struct vsimt_queue_ops : VSIMT_LEVEL_QUEUE, \
+	struct vsimt_place_ops : VSIMT_LEVEL_PLACE, \
+	struct vsimt_warp_ops : VSIMT_LEVEL_WARP)
+
+#endif /* _UAPI_VSIMT_POLICY_MODULE_H */
