@@ -170,6 +170,8 @@ struct vsimt_option {
  * @arrival: its place in the order in which warps came to this SM
  * @issued: instructions that it has issued
  * @last_issue: pick(): the cycle of the last of them
+ * @l1_hits: sectors that it found in L1
+ * @l1_misses: sectors that it did not
  * @sm: its SM
  * @index: its number in the block
  * @pc: pick(): its next instruction
@@ -181,6 +183,8 @@ struct vsimt_warp_view {
 	__u64 arrival;
 	__u64 issued;
 	__u64 last_issue;
+	__u64 l1_hits;
+	__u64 l1_misses;
 	__u32 sm;
 	__u32 index;
 	__u32 pc;
@@ -194,14 +198,21 @@ struct vsimt_warp_view {
  * @now: the cycle to issue in
  * @resident: slots that have a warp
  * @ready: warps that can issue now; never empty
+ * @memory: warps that wait for memory
+ * @barrier: warps that wait at a barrier
  * @sm: its SM
  * @index: its number there
- * @last: the slot that issued last, or -1
+ * @last: the slot that issued last, or -1 once that warp has gone
+ *
+ * Slots are in order of age, the oldest lowest, with gaps. A warp's slot may
+ * change between calls, so keep what concerns a warp in its scratch space.
  */
 struct vsimt_scheduler_view {
 	__u64 now;
 	__u64 resident;
 	__u64 ready;
+	__u64 memory;
+	__u64 barrier;
 	__u32 sm;
 	__u32 index;
 	__s32 last;
@@ -337,6 +348,8 @@ struct vsimt_place_ops {
  *       Asked when a warp arrives and after each tick. Without it, all are equal.
  * @throttle: How many warps of each scheduler of this SM may issue, lowest keys
  *            first, or zero for all. Asked at the start and after each tick.
+ *            Warps at a barrier, asleep or in an atomic or volatile access do
+ *            not count.
  * @pick: The general, slower form, used instead of the others: return a slot
  *        in scheduler->ready, or idle. It runs for each issue, on many SMs at
  *        once, so it may write only to the scratch space of this scheduler and

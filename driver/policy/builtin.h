@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The built-in policies, each in LEVEL_NAME.c. */
+#ifndef VSIMT_POLICY_BUILTIN_H
+#define VSIMT_POLICY_BUILTIN_H
+
+#include "uapi/vsimt_policy.h"
+
+/* X(level, name). The first of a level is its default. */
+#define VSIMT_BUILTIN_POLICIES(X) \
+	X(context, timeslice) \
+	X(context, shared) \
+	X(context, partition) \
+	X(context, priority) \
+	X(context, weighted) \
+	X(queue, leftover) \
+	X(queue, backfill) \
+	X(queue, fair) \
+	X(queue, shortest_first) \
+	X(queue, edf) \
+	X(place, most_room) \
+	X(place, round_robin) \
+	X(place, pack) \
+	X(place, reverse) \
+	X(place, random) \
+	X(place, dyncta) \
+	X(warp, gto)
+
+#define VSIMT_BUILTIN_DECLARE(level, name) \
+	extern const struct vsimt_##level##_ops vsimt_##level##_##name;
+
+VSIMT_BUILTIN_POLICIES(VSIMT_BUILTIN_DECLARE)
+
+#endif

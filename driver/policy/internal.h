@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of the policy layer share. */
+#ifndef VSIMT_POLICY_INTERNAL_H
+#define VSIMT_POLICY_INTERNAL_H
+
+#include <linux/list.h>
+
+#include "policy/policy.h"
+
+struct vsimt_common_ops {
+	VSIMT_COMMON_OPS;
+};
+
+union vsimt_ops {
+	struct vsimt_common_ops common;
+	struct vsimt_context_ops context;
+	struct vsimt_queue_ops queue;
+	struct vsimt_place_ops place;
+	struct vsimt_warp_ops warp;
+};
+
+/* A registered policy. */
+struct vsimt_policy {
+	struct list_head link;
+	const union vsimt_ops *ops;
+	enum vsimt_policy_level level;
+	u32 flags;				/* VSIMT_POLICY_DEFAULT, _MODULE, _BPF */
+};
+
+/* A policy in force at one level of one device. */
+struct vsimt_instance {
+	const struct vsimt_policy *policy;
+	const union vsimt_ops *ops;
+	struct vsimt_policies *policies;
+	u64 next_tick;
+	/* An accessor that was given an index out of range, and that index. */
+	const char *misused;
+	u32 misused_index;
+	struct vsimt_env_private private;
+};
+
+/* All but @link is protected by the device's lock. */
+struct vsimt_policies {
+	struct list_head link;			/* protected by the registry's lock */
+	struct vsimt_policy_host host;
+	struct vsimt_instance *level[VSIMT_LEVEL_COUNT];
+	/* A successor starts here, so that its refusal leaves the policy in force alone. */
+	struct vsimt_instance *spare;
+	u64 now;				/* as of the last call */
+	u64 activations;
+	u64 evictions;
+	struct vsimt_blank_views blank;
+	struct vsimt_instance instances[VSIMT_LEVEL_COUNT + 1];
+	char dump[VSIMT_POLICY_DUMP_SIZE];
+};
+
+static inline struct vsimt_env *vsimt_instance_env(struct vsimt_instance *instance)
+{
+	return &instance->private.env;
+}
+
+/* The options of a question are out of reach once it has been answered. */
+static inline void vsimt_instance_forget_question(struct vsimt_instance *instance)
+{
+	instance->private.env.count = 0;
+	instance->private.env.expired = 0;
+	instance->private.context_count = 0;
+	instance->private.grid_count = 0;
+	instance->private.option_count = 0;
+}
+
+/* SplitMix64's output function (Steele, Lea and Flood, 2014). */
+static inline u64 vsimt_mix(u64 x)
+{
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+	return x ^ x >> 31;
+}
+
+/* registry.c */
+int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags);
+const struct vsimt_policy *vsimt_default_policy(enum vsimt_policy_level level);
+
+/* instance.c: these run under the device's lock, if the device is in use. */
+void vsimt_instances_start(struct vsimt_policies *policies);
+void vsimt_instances_stop(struct vsimt_policies *policies);
+int vsimt_instance_replace(struct vsimt_policies *policies, const struct vsimt_policy *policy,
+			   const u64 *param);
+void vsimt_instance_fall_back(struct vsimt_policies *policies, enum vsimt_policy_level level);
+
+/* params.c */
+int vsimt_params_check(const struct vsimt_common_ops *ops);
+void vsimt_params_default(const struct vsimt_common_ops *ops, u64 *param);
+int vsimt_params_parse(const struct vsimt_common_ops *ops, char *text, u64 *param, char *why);
+int vsimt_params_format(const struct vsimt_common_ops *ops, const u64 *param, char *text,
+			size_t size);
+
+/* order.c */
+bool vsimt_order_valid(u64 order);
+
+/* bpf.c */
+int vsimt_bpf_init(void);
+
+#endif

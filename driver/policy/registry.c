@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The policies that are registered, and the devices that may use them.
+ *
+ * A policy in use is not pinned. Instead, unregistering takes each device's
+ * lock in turn and puts it back on the default: callbacks run only under that
+ * lock, so none is left running.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "core/why.h"
+#include "policy/builtin.h"
+#include "policy/internal.h"
+
+/* Protects the lists below. Taken before a device's lock. */
+static DEFINE_MUTEX(registry_lock);
+static LIST_HEAD(registered);			/* by level, then by age */
+static LIST_HEAD(devices);
+
+static const struct vsimt_policy *defaults[VSIMT_LEVEL_COUNT];
+
+const char *vsimt_level_name(enum vsimt_policy_level level)
+{
+	static const char *const names[] = { "context", "queue", "place", "warp" };
+
+	return names[level];
+}
+
+const struct vsimt_policy *vsimt_default_policy(enum vsimt_policy_level level)
+{
+	return defaults[level];
+}
+
+static struct vsimt_policy *find(enum vsimt_policy_level level, const char *name)
+{
+	struct vsimt_policy *policy;
+
+	list_for_each_entry(policy, &registered, link)
+		if (policy->level == level && !strcmp(policy->ops->common.name, name))
+			return policy;
+	return NULL;
+}
+
+/* What is wrong with a table, or NULL. */
+static const char *flaw(enum vsimt_policy_level level, const union vsimt_ops *ops)
+{
+	const char *name = ops->common.name;
+
+	if (!*name || !memchr(name, 0, VSIMT_NAME_SIZE) ||
+	    name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
+		return "its name must be 1 to 31 lower-case letters, digits, '-' and '_'";
+	if (!memchr(ops->common.summary, 0, sizeof(ops->common.summary)) ||
+	    strchr(ops->common.summary, '\n'))
+		return "its summary must be one line";
+	if (vsimt_params_check(&ops->common))
+		return "a parameter has a bad or repeated name, or a default out of range";
+	if (level == VSIMT_LEVEL_CONTEXT && !ops->context.schedule)
+		return "it has no schedule()";
+	if (level == VSIMT_LEVEL_QUEUE && !ops->queue.pick)
+		return "it has no pick()";
+	if (level == VSIMT_LEVEL_WARP && ops->warp.flags & ~(u64)VSIMT_WARP_FLAGS)
+		return "it has unknown flags";
+	return NULL;
+}
+
+static int insert(struct vsimt_policy *policy)
+{
+	struct vsimt_policy *next;
+
+	if (find(policy->level, policy->ops->common.name))
+		return -EEXIST;
+	if (!defaults[policy->level]) {
+		defaults[policy->level] = policy;
+		policy->flags |= VSIMT_POLICY_DEFAULT;
+	}
+	list_for_each_entry(next, &registered, link) {
+		if (next->level > policy->level) {
+			list_add_tail(&policy->link, &next->link);
+			return 0;
+		}
+	}
+	list_add_tail(&policy->link, &registered);
+	return 0;
+}
+
+int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags)
+{
+	struct vsimt_policy *policy;
+	const char *reason;
+	int err;
+
+	if (level >= VSIMT_LEVEL_COUNT)
+		return -EINVAL;
+	reason = flaw(level, ops);
+	if (reason) {
+		pr_err("refused a %s policy: %s\n", vsimt_level_name(level), reason);
+		return -EINVAL;
+	}
+	policy = kmalloc(sizeof(*policy), GFP_KERNEL);
+	if (!policy)
+		return -ENOMEM;
+	*policy = (struct vsimt_policy){ .ops = ops, .level = level, .flags = flags };
+
+	mutex_lock(&registry_lock);
+	err = insert(policy);
+	mutex_unlock(&registry_lock);
+	if (err)
+		kfree(policy);
+	return err;
+}
+
+int vsimt_policy_register(enum vsimt_policy_level level, const void *ops)
+{
+	return vsimt_registry_add(level, ops, VSIMT_POLICY_MODULE);
+}
+EXPORT_SYMBOL_GPL(vsimt_policy_register);
+
+static void withdraw(struct vsimt_policy *policy)
+{
+	struct vsimt_policies *policies;
+
+	list_for_each_entry(policies, &devices, link) {
+		mutex_lock(policies->host.lock);
+		if (policies->level[policy->level]->policy == policy)
+			vsimt_instance_fall_back(policies, policy->level);
+		mutex_unlock(policies->host.lock);
+	}
+	list_del(&policy->link);
+	kfree(policy);
+}
+
+/* Withdraw the policy that has this table, or every policy if it is NULL. */
+static void withdraw_matching(const void *ops)
+{
+	struct vsimt_policy *policy, *next;
+
+	mutex_lock(&registry_lock);
+	list_for_each_entry_safe(policy, next, &registered, link)
+		if (!ops || policy->ops == ops)
+			withdraw(policy);
+	mutex_unlock(&registry_lock);
+}
+
+void vsimt_policy_unregister(const void *ops)
+{
+	if (ops)
+		withdraw_matching(ops);
+}
+EXPORT_SYMBOL_GPL(vsimt_policy_unregister);
+
+struct vsimt_policies *vsimt_policies_create(const struct vsimt_policy_host *host)
+{
+	struct vsimt_policies *policies = kvzalloc(sizeof(*policies), GFP_KERNEL_ACCOUNT);
+
+	if (!policies)
+		return NULL;
+	policies->host = *host;
+	vsimt_instances_start(policies);
+
+	mutex_lock(&registry_lock);
+	list_add(&policies->link, &devices);
+	mutex_unlock(&registry_lock);
+	return policies;
+}
+
+void vsimt_policies_destroy(struct vsimt_policies *policies)
+{
+	if (!policies)
+		return;
+	mutex_lock(&registry_lock);
+	list_del(&policies->link);
+	vsimt_instances_stop(policies);
+	mutex_unlock(&registry_lock);
+	kvfree(policies);
+}
+
+static int refuse_name(enum vsimt_policy_level level, const char *name, char *why)
+{
+	struct vsimt_policy *policy;
+	int length;
+
+	length = scnprintf(why, VSIMT_WHY_SIZE, "no %s policy \"%.*s\"; the choices are",
+			   vsimt_level_name(level), VSIMT_NAME_SIZE, name);
+	list_for_each_entry(policy, &registered, link)
+		if (policy->level == level)
+			length += scnprintf(why + length, VSIMT_WHY_SIZE - length, "%s %s",
+					    policy == defaults[level] ? "" : ",",
+					    policy->ops->common.name);
+	return -ENOENT;
+}
+
+static int choose(struct vsimt_policies *policies, u32 level, char *spec, char *why)
+{
+	const char *name = strsep(&spec, ":");
+	struct vsimt_policy *policy = find(level, name);
+	u64 param[VSIMT_POLICY_PARAMS];
+	int err;
+
+	if (!policy)
+		return refuse_name(level, name, why);
+	err = vsimt_params_parse(&policy->ops->common, spec, param, why);
+	if (err)
+		return err;
+
+	mutex_lock(policies->host.lock);
+	err = vsimt_instance_replace(policies, policy, param);
+	mutex_unlock(policies->host.lock);
+	if (err)
+		return vsimt_refuse(why, err, "policy %s refused to start: error %d", name, err);
+	return 0;
+}
+
+int vsimt_policies_set(struct vsimt_policies *policies, u32 level, const char *spec, char *why)
+{
+	char copy[VSIMT_POLICY_TEXT_SIZE];
+	int err;
+
+	if (level >= VSIMT_LEVEL_COUNT)
+		return vsimt_refuse(why, -EINVAL, "there is no policy level %u", level);
+	if (strscpy(copy, spec, sizeof(copy)) < 0)
+		return vsimt_refuse(why, -E2BIG, "a policy with parameters has at most %zu bytes",
+				    sizeof(copy) - 1);
+
+	mutex_lock(&registry_lock);
+	err = choose(policies, level, strim(copy), why);
+	mutex_unlock(&registry_lock);
+	return err;
+}
+
+static void describe(struct vsimt_policies *policies, const struct vsimt_policy *policy,
+		     struct vsimt_policy_info *info)
+{
+	const struct vsimt_common_ops *ops = &policy->ops->common;
+	struct vsimt_instance *instance;
+	u64 param[VSIMT_POLICY_PARAMS];
+
+	memset(info, 0, sizeof(*info));
+	info->level = policy->level;
+	info->flags = policy->flags;
+	strscpy(info->name, ops->name, sizeof(info->name));
+	strscpy(info->summary, ops->summary, sizeof(info->summary));
+	vsimt_params_default(ops, param);
+
+	mutex_lock(policies->host.lock);
+	instance = policies->level[policy->level];
+	if (instance->policy == policy) {
+		info->flags |= VSIMT_POLICY_ACTIVE;
+		memcpy(param, vsimt_instance_env(instance)->param, sizeof(param));
+	}
+	mutex_unlock(policies->host.lock);
+	vsimt_params_format(ops, param, info->params, sizeof(info->params));
+}
+
+int vsimt_policies_info(struct vsimt_policies *policies, u32 index, struct vsimt_policy_info *info)
+{
+	struct vsimt_policy *policy;
+	int err = -ENOENT;
+
+	mutex_lock(&registry_lock);
+	list_for_each_entry(policy, &registered, link) {
+		if (!index--) {
+			describe(policies, policy, info);
+			err = 0;
+			break;
+		}
+	}
+	mutex_unlock(&registry_lock);
+	return err;
+}
+
+#define BUILTIN(level, name) \
+	{ vsimt_level_of(&vsimt_##level##_##name), &vsimt_##level##_##name },
+
+int vsimt_policy_init(void)
+{
+	static const struct {
+		enum vsimt_policy_level level;
+		const void *ops;
+	} builtins[] = { VSIMT_BUILTIN_POLICIES(BUILTIN) };
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(builtins) && !err; i++)
+		err = vsimt_registry_add(builtins[i].level, builtins[i].ops, 0);
+	if (!err)
+		err = vsimt_bpf_init();
+	if (err)
+		vsimt_policy_exit();
+	return err;
+}
+
+/* No device is left, and policy modules and BPF maps each pin this module. */
+void vsimt_policy_exit(void)
+{
+	withdraw_matching(NULL);
+}
