@@ -61,8 +61,26 @@
 	X(switch_us, 0, 1 << 20, "an SM is unusable for this long after a preemption") \
 	X(schedulers, 1, 4, "warp schedulers in an SM") \
 	X(issue_interval, 1, 64, "between two issues of a scheduler") \
+	X(int_latency, 1, 1 << 16, "from an integer instruction to a dependent one") \
+	X(int_interval, 1, 1 << 16, "between two integer instructions of a scheduler") \
+	X(fp32_latency, 1, 1 << 16, "from an FP32 or FP16 instruction to a dependent one") \
+	X(fp32_interval, 1, 1 << 16, "between two FP32 or FP16 instructions of a scheduler") \
+	X(fp64_latency, 1, 1 << 16, "from an FP64 instruction to a dependent one") \
+	X(fp64_interval, 1, 1 << 16, "between two FP64 instructions of a scheduler") \
+	X(sfu_latency, 1, 1 << 16, "from a special function to a dependent instruction") \
+	X(sfu_interval, 1, 1 << 16, "between two special functions of a scheduler") \
+	X(lsu_interval, 1, 1 << 16, "between two memory instructions of a scheduler") \
+	X(branch_latency, 1, 1 << 16, "from a branch to its warp's next instruction") \
+	X(barrier_latency, 1, 1 << 16, "from the last arrival at a barrier to the release") \
+	X(shared_latency, 1, 1 << 16, "shared or constant load, or shuffle, with no conflict") \
+	X(shared_banks, 1, 32, "4-byte banks of shared memory; a power of two") \
+	X(l1_kib, 0, 1 << 11, "size of an SM's L1, from which a carve-out is taken") \
+	X(l1_ways, 1, 16, "lines in a set of L1") \
+	X(l1_misses, 1, 1 << 10, "requests that an SM may have outstanding before it stalls") \
 	X(l1_latency, 1, 1 << 16, "load that hits L1") \
 	X(l2_kib, 0, 1 << 17, "size of L2") \
+	X(l2_ways, 1, 16, "lines in a set of L2") \
+	X(l2_bytes_per_cycle, 1, 1 << 20, "bandwidth between all SMs and L2") \
 	X(l2_latency, 1, 1 << 16, "load that hits L2") \
 	X(dram_latency, 1, 1 << 16, "load that goes to DRAM") \
 	X(dram_mb_per_s, 1, 1 << 24, "DRAM bandwidth")

@@ -2,6 +2,7 @@
 /* Finding and validating profiles. */
 #include <linux/ctype.h>
 #include <linux/errno.h>
+#include <linux/log2.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
 
@@ -92,6 +93,8 @@ int vsimt_profile_validate(const struct vsimt_profile *profile, char *why)
 	      validate_carveouts(profile, why);
 	if (err)
 		return err;
+	if (!is_power_of_2(profile->shared_banks))
+		return vsimt_refuse(why, -EINVAL, "shared_banks must be a power of two");
 	if (profile->l1_latency > profile->l2_latency)
 		return vsimt_refuse(why, -EINVAL, "l1_latency must not exceed l2_latency");
 	if (profile->l2_latency > profile->dram_latency)

@@ -16,8 +16,18 @@
 /* Driver and front-end costs, which nobody has published for each device. */
 #define FRONT_END \
 	GUESS(copy_latency, 2000), GUESS(submit_cycles, 3000), GUESS(query_cycles, 3000), \
-	GUESS(launch_latency, 2000), GUESS(dispatch_cycles, 1), GUESS(retire_latency, 200), \
+	GUESS(launch_latency, 2000), GUESS(dispatch_cycles, 1), GUESS(retire_latency, 280), \
 	GUESS(switch_us, 145), .channels = 8
+
+/* Cycles between two instructions of a scheduler: 32 over its lanes of each kind. */
+#define INTERVALS(integer, fp32, fp64, sfu, lsu) \
+	GUESS(int_interval, integer), GUESS(fp32_interval, fp32), GUESS(fp64_interval, fp64), \
+	GUESS(sfu_interval, sfu), GUESS(lsu_interval, lsu)
+
+/* The organisation of the caches, which is not published. */
+#define CACHES(l1, l2_bandwidth) \
+	GUESS(l1_kib, l1), GUESS(l1_ways, 4), GUESS(l1_misses, 256), GUESS(l2_ways, 8), \
+	GUESS(l2_bytes_per_cycle, l2_bandwidth)
 
 #define TESLA \
 	.compute_major = 1, .tpc_sms = 1, GUESS(tie_stride, 1), \
@@ -29,23 +39,31 @@
 	GUESS(local_reserve, SZ_1K), GUESS(priority_levels, 1), .resident_grids = 1, \
 	GUESS(copy_mb_per_s, 5500), GUESS(slice_us, 2000), FRONT_END, \
 	GUESS(schedulers, 1), .issue_interval = 4, .l2_kib = 0, \
-	GUESS(l1_latency, 38), GUESS(l2_latency, 440), GUESS(dram_latency, 440)
+	INTERVALS(4, 4, 32, 16, 4), .int_latency = 24, .fp32_latency = 24, \
+	GUESS(fp64_latency, 48), GUESS(sfu_latency, 40), GUESS(branch_latency, 24), \
+	GUESS(barrier_latency, 24), GUESS(shared_latency, 38), .shared_banks = 16, \
+	CACHES(0, 512), GUESS(l1_latency, 38), GUESS(l2_latency, 440), \
+	GUESS(dram_latency, 440)
 
 #define SINCE_PASCAL \
 	.sm_registers = SZ_64K, .block_threads = 1024, .block_shared = 48 * SZ_1K, \
-	.register_unit = 256, .register_check_warps = 4, .issue_interval = 1, FRONT_END
+	.register_unit = 256, .register_check_warps = 4, .issue_interval = 1, FRONT_END, \
+	.shared_banks = 32, GUESS(sfu_latency, 18), GUESS(branch_latency, 8), \
+	GUESS(barrier_latency, 20)
 
 #define PASCAL \
 	SINCE_PASCAL, .compute_major = 6, .tie_stride = 1, \
 	.sm_warps = 64, .sm_blocks = 32, .sm_shared = SZ_64K, \
 	.block_shared_optin = 48 * SZ_1K, .thread_registers = 255, \
 	GUESS(shared_unit, 256), GUESS(shared_reserve, 0), GUESS(shared_contiguous, 1), \
-	GUESS(local_reserve, SZ_1K)
+	GUESS(local_reserve, SZ_1K), GUESS(int_latency, 6), GUESS(fp32_latency, 6), \
+	GUESS(shared_latency, 24)
 
 #define SINCE_VOLTA \
 	SINCE_PASCAL, .tpc_sms = 2, .tie_stride = 2, .block_registers = SZ_64K, \
 	.thread_registers = 256, .register_partitions = 4, .shared_contiguous = 1, \
-	.local_reserve = SZ_1K, .resident_grids = 128, .slice_us = 2000, .schedulers = 4
+	.local_reserve = SZ_1K, .resident_grids = 128, .slice_us = 2000, .schedulers = 4, \
+	GUESS(int_latency, 4), .fp32_latency = 4
 
 static const struct vsimt_profile profiles[] = {
 	{
@@ -59,8 +77,13 @@ static const struct vsimt_profile profiles[] = {
 		.copy_mb_per_s = 10000, .copy_latency = 1000, .submit_cycles = 1000,
 		.query_cycles = 1000, .launch_latency = 1000, .retire_latency = 200,
 		.slice_us = 2000, .switch_us = 100, .schedulers = 1, .issue_interval = 1,
-		.l1_latency = 30, .l2_kib = 256, .l2_latency = 200, .dram_latency = 400,
-		.dram_mb_per_s = 32000,
+		.int_latency = 4, .int_interval = 1, .fp32_latency = 4, .fp32_interval = 1,
+		.fp64_latency = 8, .fp64_interval = 2, .sfu_latency = 16, .sfu_interval = 4,
+		.lsu_interval = 1, .branch_latency = 4, .barrier_latency = 20,
+		.shared_latency = 20, .shared_banks = 32,
+		.l1_kib = 16, .l1_ways = 4, .l1_misses = 64, .l1_latency = 30,
+		.l2_kib = 256, .l2_ways = 8, .l2_bytes_per_cycle = 128, .l2_latency = 200,
+		.dram_latency = 400, .dram_mb_per_s = 32000,
 	}, {
 		.name = "geforce310", TESLA, .compute_minor = 2, GUESS(clock_mhz, 1402),
 		GUESS(memory_mib, 512), .sms = 2, .block_threads = 512, .copy_engines = 1,
@@ -74,6 +97,8 @@ static const struct vsimt_profile profiles[] = {
 		.memory_mib = 8192, .sms = 2, .tpc_sms = 1, .block_registers = SZ_32K,
 		.register_partitions = 4, .priority_levels = 2, .resident_grids = 16,
 		.copy_engines = 1, GUESS(copy_mb_per_s, 20000), .slice_us = 1000, .schedulers = 4,
+		INTERVALS(1, 1, 32, 4, 4), CACHES(24, 128),
+		GUESS(fp64_latency, 48),
 		GUESS(l1_latency, 82), GUESS(l2_kib, 512), GUESS(l2_latency, 220),
 		GUESS(dram_latency, 600), GUESS(dram_mb_per_s, 59700),
 	}, {
@@ -81,6 +106,8 @@ static const struct vsimt_profile profiles[] = {
 		.memory_mib = 16384, .sms = 56, .tpc_sms = 2, .block_registers = SZ_64K,
 		.register_partitions = 2, GUESS(priority_levels, 2), .resident_grids = 128,
 		.copy_engines = 2, GUESS(copy_mb_per_s, 12000), .slice_us = 2000, .schedulers = 2,
+		INTERVALS(1, 1, 2, 4, 4), CACHES(24, 1280),
+		GUESS(fp64_latency, 8),
 		GUESS(l1_latency, 82), GUESS(l2_kib, 4096), GUESS(l2_latency, 234),
 		GUESS(dram_latency, 450), GUESS(dram_mb_per_s, 732000),
 	}, {
@@ -89,6 +116,8 @@ static const struct vsimt_profile profiles[] = {
 		.sm_shared = 96 * SZ_1K, .block_shared_optin = 96 * SZ_1K,
 		CARVEOUTS(0, 8, 16, 32, 64, 96), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 6, GUESS(copy_mb_per_s, 12000),
+		INTERVALS(2, 2, 4, 8, 4), CACHES(128, 2048),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 19),
 		.l1_latency = 28, .l2_kib = 6144, .l2_latency = 212, .dram_latency = 434,
 		.dram_mb_per_s = 898048,
 	}, {
@@ -97,6 +126,8 @@ static const struct vsimt_profile profiles[] = {
 		.sm_shared = SZ_64K, .block_shared_optin = SZ_64K,
 		CARVEOUTS(32, 64), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 12000),
+		INTERVALS(2, 2, 64, 8, 8), CACHES(96, 1408),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 22),
 		GUESS(l1_latency, 32), .l2_kib = 5632, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 450), .dram_mb_per_s = 616000,
 	}, {
@@ -106,6 +137,8 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 100, 132, 164),
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 24000),
+		INTERVALS(2, 2, 4, 8, 4), CACHES(192, 4096),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 23),
 		.l1_latency = 33, .l2_kib = 40960, .l2_latency = 206, .dram_latency = 552,
 		.dram_mb_per_s = 1555200,
 	}, {
@@ -114,6 +147,8 @@ static const struct vsimt_profile profiles[] = {
 		.sm_shared = 100 * SZ_1K, .block_shared_optin = 99 * SZ_1K,
 		CARVEOUTS(0, 8, 16, 32, 64, 100), .shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 2, GUESS(copy_mb_per_s, 24000),
+		INTERVALS(2, 1, 64, 8, 8), CACHES(128, 1536),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 23),
 		GUESS(l1_latency, 33), .l2_kib = 6144, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 480), .dram_mb_per_s = 936096,
 	}, {
@@ -123,6 +158,8 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 100, 132, 164, 196, 228),
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		GUESS(priority_levels, 6), .copy_engines = 3, GUESS(copy_mb_per_s, 50000),
+		INTERVALS(2, 1, 2, 8, 4), CACHES(256, 4096),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 29),
 		.l1_latency = 32, GUESS(l2_kib, 51200), .l2_latency = 280, .dram_latency = 689,
 		GUESS(dram_mb_per_s, 3350000),
 		/* No placement was recorded on Hopper. */
