@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "sched/floor.h"
+#include "uapi/vsimt_policy.h"
+
+int vsimt_floor_init(struct vsimt_floor *floor, const struct vsimt_profile *profile)
+{
+	u32 first, sm, rank = 0;
+
+	floor->profile = profile;
+	floor->sites = kvcalloc(profile->sms, sizeof(*floor->sites), GFP_KERNEL_ACCOUNT);
+	floor->views = kvcalloc(profile->sms, sizeof(*floor->views), GFP_KERNEL_ACCOUNT);
+	if (!floor->sites || !floor->views)
+		return -ENOMEM;
+	for (first = 0; first < profile->tie_stride; first++) {
+		for (sm = first; sm < profile->sms; sm += profile->tie_stride) {
+			struct vsimt_site *site = &floor->sites[sm];
+
+			INIT_LIST_HEAD(&site->blocks);
+			site->carveout = U32_MAX;
+			site->rank = rank;
+			floor->by_rank[rank++] = sm;
+			floor->views[sm].id = sm;
+			vsimt_resources_init(&site->resources, profile, &floor->views[sm],
+					     &floor->tpcs[sm / profile->tpc_sms]);
+		}
+	}
+	return 0;
+}
+
+/* Also after a failed init. */
+void vsimt_floor_fini(struct vsimt_floor *floor)
+{
+	kvfree(floor->sites);
+	kvfree(floor->views);
+}
+
+static void note_change(struct vsimt_floor *floor, u32 sm)
+{
+	int i;
+
+	for (i = 0; i < VSIMT_ROOM_MAPS; i++)
+		floor->changed[i].bits[BIT_WORD(sm)] |= BIT_MASK(sm);
+}
+
+/* A TPC that turns busy or idle changes the room on all its SMs. */
+static void note_tpc_change(struct vsimt_floor *floor, u32 sm)
+{
+	u32 size = floor->profile->tpc_sms;
+	u32 first = rounddown(sm, size);
+
+	for (sm = first; sm < min(first + size, floor->profile->sms); sm++)
+		note_change(floor, sm);
+}
+
+void vsimt_floor_take(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
+		      struct vsimt_claim *claim)
+{
+	struct vsimt_resources *resources = &floor->sites[sm].resources;
+
+	if (resources->tpc->blocks)
+		note_change(floor, sm);
+	else
+		note_tpc_change(floor, sm);
+	vsimt_resources_take(resources, floor->profile, demand, claim);
+}
+
+void vsimt_floor_give(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
+		      const struct vsimt_claim *claim)
+{
+	struct vsimt_resources *resources = &floor->sites[sm].resources;
+
+	vsimt_resources_give(resources, floor->profile, demand, claim);
+	if (resources->tpc->blocks)
+		note_change(floor, sm);
+	else
+		note_tpc_change(floor, sm);
+}
+
+static void forget_sm(struct vsimt_room_map *map, u32 rank)
+{
+	u32 room = map->room[rank];
+	struct vsimt_mask *level;
+
+	if (!room) {
+		map->lacking_count[map->lacking[rank]]--;
+		return;
+	}
+	level = &map->with_room[room - 1];
+	__clear_bit(rank, level->bits);
+	if (vsimt_mask_empty(level))
+		map->levels &= ~BIT_ULL(room - 1);
+	map->total -= room;
+}
+
+static void learn_sm(struct vsimt_room_map *map, const struct vsimt_floor *floor, u32 sm)
+{
+	const struct vsimt_site *site = &floor->sites[sm];
+	enum vsimt_wait_reason lacking;
+	u32 room = vsimt_resources_room(&site->resources, floor->profile, &map->demand, &lacking);
+
+	map->room[site->rank] = room;
+	if (!room) {
+		map->lacking[site->rank] = lacking;
+		map->lacking_count[lacking]++;
+		return;
+	}
+	__set_bit(site->rank, map->with_room[room - 1].bits);
+	map->levels |= BIT_ULL(room - 1);
+	map->total += room;
+}
+
+static bool map_is_for(const struct vsimt_room_map *map, const struct vsimt_demand *demand,
+		       const struct vsimt_mask *allowed)
+{
+	return map->demand.warps == demand->warps && map->demand.shares == demand->shares &&
+	       map->demand.share_registers == demand->share_registers &&
+	       map->demand.shared == demand->shared && map->demand.carveout == demand->carveout &&
+	       vsimt_mask_equal(&map->allowed, allowed);
+}
+
+static noinline u32 find_map(struct vsimt_floor *floor, const struct vsimt_demand *demand,
+			     const struct vsimt_mask *allowed)
+{
+	struct vsimt_room_map *map;
+	u32 i, sm;
+
+	for (i = 0; i < VSIMT_ROOM_MAPS; i++)
+		if (map_is_for(&floor->maps[i], demand, allowed))
+			return i;
+
+	i = floor->victim++ % VSIMT_ROOM_MAPS;
+	map = memset(&floor->maps[i], 0, sizeof(*map));
+	map->demand = *demand;
+	map->allowed = *allowed;
+	floor->changed[i] = (struct vsimt_mask){};
+	vsimt_for_each_sm(sm, allowed)
+		learn_sm(map, floor, sm);
+	return i;
+}
+
+/* The result is good until the next call that changes @floor. */
+const struct vsimt_room_map *vsimt_floor_map(struct vsimt_floor *floor,
+					     const struct vsimt_demand *demand,
+					     const struct vsimt_mask *allowed)
+{
+	struct vsimt_room_map *map;
+	struct vsimt_mask *changed;
+	int word;
+
+	if (!map_is_for(&floor->maps[floor->recent], demand, allowed))
+		floor->recent = find_map(floor, demand, allowed);
+	map = &floor->maps[floor->recent];
+	changed = &floor->changed[floor->recent];
+	for (word = 0; word < VSIMT_SM_MASK_WORDS; word++) {
+		unsigned long bits = changed->bits[word] & allowed->bits[word];
+
+		for (; bits; bits &= bits - 1) {
+			u32 sm = word * BITS_PER_LONG + __ffs(bits);
+
+			forget_sm(map, floor->sites[sm].rank);
+			learn_sm(map, floor, sm);
+		}
+		changed->bits[word] = 0;
+	}
+	return map;
+}
+
+/* The first SM among those with most room. There is some room. */
+u32 vsimt_floor_most_room(const struct vsimt_floor *floor, const struct vsimt_room_map *map)
+{
+	return floor->by_rank[vsimt_mask_first(&map->with_room[__fls(map->levels)])];
+}
+
+/* List the SMs that have room, in the order for ties. Returns how many. */
+u32 vsimt_floor_options(const struct vsimt_floor *floor, const struct vsimt_room_map *map,
+			struct vsimt_option *options)
+{
+	u32 rank, count = 0;
+
+	for (rank = 0; rank < floor->profile->sms; rank++) {
+		options[count] = (struct vsimt_option){ floor->by_rank[rank], map->room[rank] };
+		count += !!map->room[rank];
+	}
+	return count;
+}
+
+/* What the greatest number of SMs lack. */
+enum vsimt_wait_reason vsimt_floor_lacking(const struct vsimt_room_map *map)
+{
+	enum vsimt_wait_reason reason, worst = VSIMT_WAIT_THREADS;
+
+	for (reason = VSIMT_WAIT_REGISTERS; reason <= VSIMT_WAIT_CARVEOUT; reason++)
+		if (map->lacking_count[reason] > map->lacking_count[worst])
+			worst = reason;
+	return worst;
+}

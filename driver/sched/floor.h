@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All SMs as the dispatcher sees them, and where there is room for a block.
+ * Placing must not cost a scan of the SMs, so the answers for a few recent
+ * demands are kept, and only SMs that have changed are looked at again.
+ */
+#ifndef VSIMT_SCHED_FLOOR_H
+#define VSIMT_SCHED_FLOOR_H
+
+#include <linux/list.h>
+
+#include "sched/mask.h"
+#include "sched/resources.h"
+
+#define VSIMT_ROOM_MAPS 8
+
+struct vsimt_option;
+
+struct vsimt_site {
+	struct list_head blocks;	/* resident, oldest first */
+	u16 rank;			/* its place in the order for ties */
+	u32 carveout;			/* as the SM was last told */
+	u64 busy_since;
+	u64 busy_cycles;
+	u64 warp_cycles;
+	u64 ctas;
+	struct vsimt_resources resources;
+};
+
+/* The room for one demand on some SMs. Arrays and bitmaps but @allowed are by rank. */
+struct vsimt_room_map {
+	struct vsimt_demand demand;
+	struct vsimt_mask allowed;
+	u32 total;				/* blocks that would fit */
+	u64 levels;				/* bit r - 1: some SM has room r */
+	u16 lacking_count[VSIMT_WAIT_COUNT];	/* SMs by the reason that they have no room */
+	u8 room[VSIMT_MAX_SMS];
+	u8 lacking[VSIMT_MAX_SMS];
+	struct vsimt_mask with_room[VSIMT_MAX_SM_BLOCKS];
+};
+
+struct vsimt_floor {
+	const struct vsimt_profile *profile;
+	struct vsimt_site *sites;
+	struct vsimt_sm_view *views;
+	struct vsimt_tpc tpcs[VSIMT_MAX_SMS];
+	u16 by_rank[VSIMT_MAX_SMS];
+	u32 recent;				/* the map that was asked for last */
+	u32 victim;				/* the map to reuse next */
+	struct vsimt_mask changed[VSIMT_ROOM_MAPS]; /* SMs that each map has yet to look at */
+	struct vsimt_room_map maps[VSIMT_ROOM_MAPS];
+};
+
+int vsimt_floor_init(struct vsimt_floor *floor, const struct vsimt_profile *profile);
+void vsimt_floor_fini(struct vsimt_floor *floor);
+void vsimt_floor_take(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
+		      struct vsimt_claim *claim);
+void vsimt_floor_give(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
+		      const struct vsimt_claim *claim);
+const struct vsimt_room_map *vsimt_floor_map(struct vsimt_floor *floor,
+					     const struct vsimt_demand *demand,
+					     const struct vsimt_mask *allowed);
+u32 vsimt_floor_most_room(const struct vsimt_floor *floor, const struct vsimt_room_map *map);
+u32 vsimt_floor_options(const struct vsimt_floor *floor, const struct vsimt_room_map *map,
+			struct vsimt_option *options);
+enum vsimt_wait_reason vsimt_floor_lacking(const struct vsimt_room_map *map);
+
+static inline u32 vsimt_floor_room(const struct vsimt_floor *floor,
+				   const struct vsimt_room_map *map, u32 sm)
+{
+	return map->room[floor->sites[sm].rank];
+}
+
+#endif
