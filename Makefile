@@ -36,7 +36,7 @@ $(call program,build/bin/vsimt,$(sort $(CLI_SOURCES)) $(CLI_ARCHIVES),$(CLI_LIBS
 endif
 
 include tools/scripts/test.mk
--include tools/scripts/install.mk
+include tools/scripts/install.mk
 
 all: tools module
 

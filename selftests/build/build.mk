@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 $(call test,tools/scripts/lint,host)
+$(call test,selftests/build/warnings_test.sh,host)

@@ -31,5 +31,5 @@ digest()
 # Print the comment that opens the calling script.
 usage()
 {
-	sed -n '4,/^[^#]/s/^# \?//p' "$0"
+	sed -n "4,/^[^#]/{ /^# shellcheck/d; s/usage: [^ ]*/Usage: ${VSIMT_USAGE_NAME:-${0##*/}}/; s/^# \?//p }" "$0"
 }

@@ -48,7 +48,8 @@ objects = $(eval OBJECTS += $(patsubst %.c,build/$(or $(2),obj)/%.o,$(filter %.c
 cflags = $(eval build/obj/$(1)% build/obj-fuzz/$(1)%: private LOCAL_CFLAGS += $(2))
 
 # What lands in these folders of build/ is built by "make" and installed as it lies.
-shipped = $(eval TOOLS += $(filter $(addprefix build/,bin/% lib/% include/% share/%),$(1)))
+SHIPPED := $(addprefix build/,bin/% lib/% include/% share/%)
+shipped = $(eval TOOLS += $(filter $(SHIPPED),$(1)))
 
 define link_rule
 $(1): $(2)

@@ -2,7 +2,7 @@
 #
 # The targets that check the project. Fragments have filled TESTS with KERNEL:PATH pairs.
 
-.PHONY: test lint fuzz
+.PHONY: test lint fuzz coverage
 
 # ONLY holds words, of which a pair must contain one: a kernel, a folder, a name.
 chosen := $(sort $(if $(ONLY),$(foreach pair,$(TESTS),$\
@@ -14,6 +14,11 @@ pairs := $(if $(ON),$(patsubst uml:%,$(ON):%,$(filter uml:%,$(chosen))),$(chosen
 
 test: packages-test tools $(foreach pair,$(chosen),$(needs-$(call path_of,$(pair))))
 	$(Q)GUEST_MODULES="$(GUEST_MODULES)" tools/scripts/run-tests $(pairs)
+
+coverage: packages-coverage
+	$(Q)rm -rf build/module/uml-gcov.data.*
+	-$(Q)VSIMT_GCOV=1 $(MAKE) test ONLY=uml:
+	$(Q)tools/scripts/coverage
 
 lint: packages-test
 	$(Q)tools/scripts/lint $(FILES)

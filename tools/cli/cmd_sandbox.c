@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* vsimt sandbox: the guest launcher, under the name that an installed copy has for it. */
+#include <unistd.h>
+
+#include "cli.h"
+
+static int sandbox_main(int argc, char **argv)
+{
+	char *launcher = cli_prefix_path("share/vsimt/tools/vm/run");
+
+	if (access(launcher, F_OK)) {
+		free(launcher);
+		launcher = cli_prefix_path("../tools/vm/run");
+	}
+	setenv("VSIMT_USAGE_NAME", argv[0], 1);
+	execv(launcher, argv);
+	err(EXIT_FAILURE, "cannot run %s", launcher);
+}
+
+CLI_COMMAND("sandbox", sandbox_main, "run a command in a guest kernel that has the module");
