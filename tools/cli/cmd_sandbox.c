@@ -4,7 +4,7 @@
 
 #include "cli.h"
 
-static int sandbox_main(int argc, char **argv)
+static int sandbox_main(int argc __attribute__((__unused__)), char **argv)
 {
 	char *launcher = cli_prefix_path("share/vsimt/tools/vm/run");
 
