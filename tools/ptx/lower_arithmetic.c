@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: MIT
+/* Integer, floating-point and bit instructions. */
+#include "lower.h"
+
+static struct ptx_type operand_type(enum vsimt_shape shape, struct ptx_type type)
+{
+	switch (shape) {
+	case VSIMT_SHAPE_X:
+		return PTX_TYPE(type.class, ptx_min(2 * type.bits, 64));
+	case VSIMT_SHAPE_W:
+		return PTX_U32;
+	case VSIMT_SHAPE_P:
+		return PTX_PRED;
+	default:
+		return type;
+	}
+}
+
+void ptx_emit_in_order(struct lowering *l, struct ir_insn insn, struct ptx_type type)
+{
+	const uint8_t *shapes = ir_opcodes[insn.op].shapes;
+	unsigned int n = 0;
+
+	if (type.class)
+		insn.type = ptx_bytecode_type(l, type);
+	for (unsigned int slot = 0; slot < IR_GUARD; slot++) {
+		const struct ptx_type wanted = operand_type(shapes[slot], type);
+
+		if (!shapes[slot] || shapes[slot] == VSIMT_SHAPE_Q || insn.operands[slot].kind)
+			continue;
+		insn.operands[slot] = slot ? ptx_source(l, n, wanted) : ptx_destination(l, wanted);
+		n++;
+	}
+	ptx_emit(l, insn);
+}
+
+static struct ir_insn rule_insn(struct lowering *l)
+{
+	return (struct ir_insn){ .op = l->mnemonic->rule->op, .flags = ptx_take_float_flags(l) };
+}
+
+static void lower_plain(struct lowering *l)
+{
+	ptx_emit_in_order(l, rule_insn(l), ptx_take_type(l));
+}
+
+static void lower_approximable(struct lowering *l)
+{
+	struct ir_insn insn = rule_insn(l);
+
+	if (ptx_take_one(l, PTX_CHOICES("approx", "full")) == 0)
+		insn.flags |= ir_opcodes[insn.op].flags & VSIMT_F_APPROX;
+	ptx_emit_in_order(l, insn, ptx_take_type(l));
+}
+
+/* The carry is a predicate of the function's own. */
+static struct ir_insn carry_insn(struct lowering *l, uint8_t op, bool carry_in)
+{
+	return (struct ir_insn){
+		.op = op,
+		.c = carry_in ? l->carry : ir_constant(false),
+		.e = ptx_take(l, "cc") ? l->carry : (struct ir_operand){},
+	};
+}
+
+static void lower_add(struct lowering *l)
+{
+	bool adds = l->mnemonic->rule->op == VSIMT_OPC_ADD;
+	struct ir_insn insn = carry_insn(l, adds ? VSIMT_OPC_ADDC : VSIMT_OPC_SUBC, false);
+
+	ptx_emit_in_order(l, insn.e.kind ? insn : rule_insn(l), ptx_take_type(l));
+}
+
+static void lower_addc(struct lowering *l)
+{
+	ptx_emit_in_order(l, carry_insn(l, l->mnemonic->rule->op, true), ptx_take_type(l));
+}
+
+/* Compute @product of operands 1 and 2, then let @sum add operand 3 to it. */
+static void multiply_then_add(struct lowering *l, struct ir_insn product, struct ir_insn sum,
+			      struct ptx_type type)
+{
+	product.type = ptx_bytecode_type(l, type);
+	product.a = ptx_source(l, 1, type);
+	product.b = ptx_source(l, 2, type);
+	sum.type = product.type;
+	sum.a = ptx_emit(l, product);
+	sum.b = ptx_source(l, 3, type);
+	sum.d = ptx_destination(l, type);
+	ptx_emit(l, sum);
+}
+
+static void lower_mul(struct lowering *l)
+{
+	static const uint8_t ops[] = { VSIMT_OPC_MUL, VSIMT_OPC_MULHI, VSIMT_OPC_MULWIDE };
+	struct ptx_type type = ptx_take_type(l);
+	struct ir_insn insn = rule_insn(l);
+
+	if (type.class != PTX_FLOAT)
+		insn.op = ops[ptx_need_one(l, PTX_CHOICES("lo", "hi", "wide"))];
+	ptx_emit_in_order(l, insn, type);
+}
+
+static void lower_mad(struct lowering *l)
+{
+	static const uint8_t ops[] = { VSIMT_OPC_MAD, VSIMT_OPC_MADHI, VSIMT_OPC_MADWIDE };
+	struct ir_insn sum = carry_insn(l, VSIMT_OPC_ADDC, l->mnemonic->rule->op == VSIMT_OPC_ADDC);
+	struct ptx_type type = ptx_take_type(l);
+	struct ir_insn insn = rule_insn(l);
+	bool carries = sum.e.kind || insn.op == VSIMT_OPC_ADDC;
+
+	if (type.class != PTX_FLOAT)
+		insn.op = ops[ptx_need_one(l, carries ? PTX_CHOICES("lo", "hi") :
+						       PTX_CHOICES("lo", "hi", "wide"))];
+	if (!carries && !(insn.op == VSIMT_OPC_MADHI && insn.flags)) {
+		ptx_emit_in_order(l, insn, type);
+		return;
+	}
+	if (!carries)
+		sum = IR_INSN(ADD, 0);
+	sum.flags = insn.flags;
+	multiply_then_add(l, insn.op == VSIMT_OPC_MADHI ? IR_INSN(MULHI, 0) : IR_INSN(MUL, 0), sum,
+			  type);
+}
+
+static struct ir_insn product24(struct lowering *l)
+{
+	return IR_INSN(MAD24, 0, .mode = ptx_need_one(l, PTX_MODES(VSIMT_HALVES)),
+		       .c = ir_constant(0));
+}
+
+static void lower_mul24(struct lowering *l)
+{
+	ptx_emit_in_order(l, product24(l), ptx_take_type(l));
+}
+
+static void lower_mad24(struct lowering *l)
+{
+	struct ir_insn insn = product24(l);
+
+	if (ptx_take(l, "sat")) {
+		multiply_then_add(l, insn, IR_INSN(ADD, 0, .flags = VSIMT_F_SAT), ptx_take_type(l));
+		return;
+	}
+	insn.c.kind = IR_NONE;
+	ptx_emit_in_order(l, insn, ptx_take_type(l));
+}
+
+static void emit_dot(struct lowering *l, unsigned int unsigned_mode)
+{
+	struct ptx_type a = ptx_take_type(l), b = ptx_take_type(l);
+
+	ptx_emit_in_order(l, IR_INSN(DOT, 0, .mode = unsigned_mode + (b.class == PTX_SIGNED)), a);
+}
+
+static void lower_dp4a(struct lowering *l)
+{
+	emit_dot(l, VSIMT_DOT_4A_U);
+}
+
+static void lower_dp2a(struct lowering *l)
+{
+	emit_dot(l, ptx_need_one(l, PTX_MODES(VSIMT_HALVES)) ? VSIMT_DOT_2A_HI_U : VSIMT_DOT_2A_LO_U);
+}
+
+static void lower_logic(struct lowering *l)
+{
+	struct ptx_type type = ptx_take_type(l);
+	struct ir_insn insn = rule_insn(l);
+
+	if (type.class == PTX_PREDICATE) {
+		insn.op += VSIMT_OPC_PAND - VSIMT_OPC_AND;
+		type.class = PTX_NO_TYPE;
+	}
+	ptx_emit_in_order(l, insn, type);
+}
+
+static void lower_not(struct lowering *l)
+{
+	struct ptx_type type = ptx_take_type(l);
+
+	if (type.class == PTX_PREDICATE)
+		ptx_move(l, ptx_destination(l, type), ir_not(ptx_source(l, 1, type)), 1);
+	else
+		ptx_emit_in_order(l, IR_INSN(XOR, 0, .b = ir_constant(-1)), type);
+}
+
+static void lower_lop3(struct lowering *l)
+{
+	int combine = ptx_take_one(l, PTX_CHOICES("and", "or"));
+	struct ir_insn insn = IR_INSN(LOP3, 0, .mode = ptx_literal(l, 4, UINT8_MAX));
+	const struct ptx_expr *d, *p;
+	struct ptx_type type = ptx_take_type(l);
+	struct ir_operand result;
+
+	d = ptx_split_pair(ptx_operand(l, 0), &p);
+	if (combine < 0 || !p) {
+		ptx_emit_in_order(l, insn, type);
+		return;
+	}
+	insn.type = ptx_bytecode_type(l, type);
+	for (unsigned int n = 1; n <= 3; n++)
+		insn.operands[n] = ptx_source(l, n, type);
+	result = ptx_emit(l, insn);
+	ptx_move(l, ptx_written(l, d, type, false).operand, result, type.bits);
+	ptx_emit(l, (struct ir_insn){
+		.op = VSIMT_OPC_PAND + combine,
+		.d = ptx_written(l, p, PTX_PRED, false).operand,
+		.a = EMIT(l, SETP, VSIMT_T_U32, .mode = VSIMT_CMP_NE, .a = result,
+			  .b = ir_constant(0)),
+		.b = ptx_source(l, 5, PTX_PRED),
+	});
+}
+
+static bool take_clamp(struct lowering *l)
+{
+	return ptx_need_one(l, PTX_CHOICES("wrap", "clamp"));
+}
+
+static void lower_shf(struct lowering *l)
+{
+	unsigned int mode = ptx_need_one(l, PTX_CHOICES("l", "r"));
+
+	mode += take_clamp(l) ? VSIMT_SHF_L_CLAMP : VSIMT_SHF_L_WRAP;
+	ptx_emit_in_order(l, IR_INSN(SHF, 0, .mode = mode), ptx_take_type(l));
+}
+
+static void lower_prmt(struct lowering *l)
+{
+	int mode = ptx_take_one(l, PTX_MODES(VSIMT_PERMUTES));
+
+	ptx_emit_in_order(l, IR_INSN(PRMT, 0, .mode = mode < 0 ? 0 : mode), ptx_take_type(l));
+}
+
+static void lower_bfind(struct lowering *l)
+{
+	ptx_emit_in_order(l, IR_INSN(BFIND, 0, .mode = ptx_take(l, "shiftamt")), ptx_take_type(l));
+}
+
+static struct ir_operand bit_count(struct lowering *l, unsigned int n, bool clamp)
+{
+	struct ir_operand count = ptx_source(l, n, PTX_U32);
+
+	if (clamp)
+		return EMIT(l, MIN, VSIMT_T_U32, .a = count, .b = ir_constant(32));
+	return EMIT(l, AND, VSIMT_T_U32, .a = count, .b = ir_constant(31));
+}
+
+static void lower_szext(struct lowering *l)
+{
+	struct ir_insn insn = IR_INSN(BFE, 0, .b = ir_constant(0),
+				      .c = bit_count(l, 2, take_clamp(l)));
+
+	ptx_emit_in_order(l, insn, ptx_take_type(l));
+}
+
+static void lower_bmsk(struct lowering *l)
+{
+	bool clamp = take_clamp(l);
+	struct ir_insn insn = IR_INSN(BFI, 0, .a = ir_constant(-1), .b = ir_constant(0));
+
+	insn.c = bit_count(l, 1, clamp);
+	insn.e = bit_count(l, 2, clamp);
+	ptx_emit_in_order(l, insn, ptx_take_type(l));
+}
+
+const struct ptx_rule ptx_arithmetic_rules[] = {
+	{ "abs", lower_plain, VSIMT_OPC_ABS },
+	{ "add", lower_add, VSIMT_OPC_ADD },
+	{ "addc", lower_addc, VSIMT_OPC_ADDC },
+	{ "and", lower_logic, VSIMT_OPC_AND },
+	{ "bfe", lower_plain, VSIMT_OPC_BFE },
+	{ "bfi", lower_plain, VSIMT_OPC_BFI },
+	{ "bfind", lower_bfind, 0 },
+	{ "bmsk", lower_bmsk, 0 },
+	{ "brev", lower_plain, VSIMT_OPC_BREV },
+	{ "clz", lower_plain, VSIMT_OPC_CLZ },
+	{ "copysign", lower_plain, VSIMT_OPC_COPYSIGN },
+	{ "cos", lower_approximable, VSIMT_OPC_COS },
+	{ "div", lower_approximable, VSIMT_OPC_DIV },
+	{ "dp2a", lower_dp2a, 0 },
+	{ "dp4a", lower_dp4a, 0 },
+	{ "ex2", lower_approximable, VSIMT_OPC_EX2 },
+	{ "fma", lower_plain, VSIMT_OPC_MAD },
+	{ "fns", lower_plain, VSIMT_OPC_FNS },
+	{ "lg2", lower_approximable, VSIMT_OPC_LG2 },
+	{ "lop3", lower_lop3, 0 },
+	{ "mad", lower_mad, VSIMT_OPC_MAD },
+	{ "mad24", lower_mad24, 0 },
+	{ "madc", lower_mad, VSIMT_OPC_ADDC },
+	{ "max", lower_plain, VSIMT_OPC_MAX },
+	{ "min", lower_plain, VSIMT_OPC_MIN },
+	{ "mul", lower_mul, VSIMT_OPC_MUL },
+	{ "mul24", lower_mul24, 0 },
+	{ "neg", lower_plain, VSIMT_OPC_NEG },
+	{ "not", lower_not, 0 },
+	{ "or", lower_logic, VSIMT_OPC_OR },
+	{ "popc", lower_plain, VSIMT_OPC_POPC },
+	{ "prmt", lower_prmt, 0 },
+	{ "rcp", lower_approximable, VSIMT_OPC_RCP },
+	{ "rem", lower_plain, VSIMT_OPC_REM },
+	{ "rsqrt", lower_approximable, VSIMT_OPC_RSQRT },
+	{ "sad", lower_plain, VSIMT_OPC_SAD },
+	{ "selp", lower_plain, VSIMT_OPC_SELP },
+	{ "shf", lower_shf, 0 },
+	{ "shl", lower_plain, VSIMT_OPC_SHL },
+	{ "shr", lower_plain, VSIMT_OPC_SHR },
+	{ "sin", lower_approximable, VSIMT_OPC_SIN },
+	{ "sqrt", lower_approximable, VSIMT_OPC_SQRT },
+	{ "sub", lower_add, VSIMT_OPC_SUB },
+	{ "subc", lower_addc, VSIMT_OPC_SUBC },
+	{ "szext", lower_szext, 0 },
+	{ "tanh", lower_approximable, VSIMT_OPC_TANH },
+	{ "xor", lower_logic, VSIMT_OPC_XOR },
+	{}
+};

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+/* Parsing of a unit, and the grammar's actions for functions. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "parser.h"
+#include "grammar.h"
+
+#define MAX_OPCODE	256
+
+struct ptx_decl *ptx_new_decl(struct ptx_parser *parser, int kind, struct ptx_name *name)
+{
+	struct ptx_decl *decl = ptx_new(parser->pool, struct ptx_decl, 1);
+
+	decl->kind = kind;
+	decl->name = name;
+	decl->line = parser->escape->line;
+	return decl;
+}
+
+static struct ptx_statement *add_statement(struct ptx_parser *parser, int kind)
+{
+	struct ptx_statement *statement = ptx_push(parser->pool, &parser->function->body);
+
+	statement->kind = kind;
+	statement->position = parser->position;
+	statement->position.ptx_line = parser->escape->line;
+	return statement;
+}
+
+void ptx_add_decl(struct ptx_parser *parser, struct ptx_decl *decl)
+{
+	struct ptx_statement *statement, *scope;
+
+	if (parser->formals || !parser->function) {
+		*ptx_push(parser->pool, parser->formals ?: &parser->unit->decls) = decl;
+		return;
+	}
+	statement = add_statement(parser, PTX_DECLARATION);
+	statement->decl = decl;
+	if (decl->kind == PTX_VARIABLE)
+		return;
+	scope = &parser->function->body.at[parser->scopes.at[parser->scopes.count - 1]];
+	statement->next_label = scope->next_label;
+	scope->next_label = statement - parser->function->body.at;
+}
+
+void ptx_set_target(struct ptx_parser *parser, const struct ptx_name *name)
+{
+	if (!strncmp(name->text, "sm_", 3))
+		parser->unit->target = strtoul(name->text + 3, NULL, 10);
+	else if (!strcmp(name->text, "map_f64_to_f32"))
+		ptx_syntax_error(parser, ".target map_f64_to_f32 is not supported");
+}
+
+void ptx_begin_function(struct ptx_parser *parser, bool is_kernel)
+{
+	parser->function = ptx_new(parser->pool, struct ptx_function, 1);
+	parser->function->unit = parser->unit;
+	parser->function->is_kernel = is_kernel;
+	parser->formals = &parser->function->results;
+	parser->position = (struct ptx_position){};
+}
+
+void ptx_name_function(struct ptx_parser *parser, int linkage, struct ptx_name *name)
+{
+	struct ptx_decl *decl = ptx_new_decl(parser, PTX_FUNCTION, name);
+
+	if (parser->function->is_kernel && parser->function->results.count)
+		ptx_syntax_error(parser, "kernel %s cannot return a value", name->text);
+	decl->linkage = linkage;
+	decl->function = parser->function;
+	parser->function->decl = decl;
+	parser->formals = &parser->function->params;
+	*ptx_push(parser->pool, &parser->unit->decls) = decl;
+}
+
+void ptx_tune_function(struct ptx_parser *parser, const struct ptx_name *word,
+		       struct ptx_exprs values)
+{
+	struct ptx_function *function = parser->function;
+	uint32_t shape[3] = { 1, 1, 1 }, product = 1;
+
+	for (size_t i = 0; i < ptx_min(values.count, PTX_COUNT(shape)); i++) {
+		shape[i] = ptx_min(values.at[i].value, UINT16_MAX);
+		product = ptx_min(product * shape[i], UINT16_MAX);
+	}
+	if (!strcmp(word->text, ".reqntid")) {
+		memcpy(function->required_block, shape, sizeof(shape));
+		function->max_threads = product;
+	} else if (!strcmp(word->text, ".maxntid")) {
+		function->max_threads = product;
+	} else if (!strcmp(word->text, ".minnctapersm") || !strcmp(word->text, ".maxnctapersm")) {
+		function->min_blocks = product;
+	} else if (!strcmp(word->text, ".maxnreg")) {
+		function->max_regs = product;
+	} else if (strstr(word->text, "cluster")) {
+		function->uses_clusters = true;
+	} else if (strcmp(word->text, ".noreturn") && strncmp(word->text, ".abi_", 5)) {
+		ptx_syntax_error(parser, "unknown directive %s", word->text);
+	}
+}
+
+void ptx_begin_prototype(struct ptx_parser *parser, struct ptx_name *name)
+{
+	struct ptx_decl *decl = ptx_new_decl(parser, PTX_TARGETS, name);
+
+	parser->prototype = ptx_new(parser->pool, struct ptx_function, 1);
+	decl->function = parser->prototype;
+	ptx_add_decl(parser, decl);
+	parser->formals = &parser->prototype->results;
+}
+
+void ptx_begin_block(struct ptx_parser *parser)
+{
+	parser->formals = NULL;
+	*ptx_push(parser->pool, &parser->scopes) = parser->function->body.count;
+	add_statement(parser, PTX_OPEN_SCOPE);
+}
+
+void ptx_end_block(struct ptx_parser *parser)
+{
+	parser->scopes.count--;
+	add_statement(parser, PTX_CLOSE_SCOPE);
+}
+
+struct ptx_name *ptx_join_names(struct ptx_parser *parser, const struct ptx_name *first,
+				const struct ptx_name *second)
+{
+	char text[MAX_OPCODE];
+
+	if (first->length + second->length > sizeof(text))
+		ptx_syntax_error(parser, "too many modifiers on %s", first->text);
+	memcpy(text, first->text, first->length);
+	memcpy(text + first->length, second->text, second->length);
+	return ptx_intern(parser->names, text, first->length + second->length);
+}
+
+void ptx_add_instruction(struct ptx_parser *parser, struct ptx_expr guard, struct ptx_name *opcode,
+			 struct ptx_exprs operands, unsigned int line)
+{
+	struct ptx_statement *statement = add_statement(parser, PTX_INSTRUCTION);
+
+	statement->position.ptx_line = line;
+	statement->guard = guard.name;
+	statement->guard_inverted = guard.inverted;
+	statement->opcode = opcode;
+	statement->operands = operands.at;
+	statement->nr_operands = operands.count;
+}
+
+void ptx_parse(struct ptx_names *names, const struct vsimt_ptx_source *source,
+	       struct ptx_unit *unit)
+{
+	struct ptx_parser parser = {
+		.pool = names->pool,
+		.escape = names->pool->escape,
+		.names = names,
+		.unit = unit,
+		.text = source->text,
+		.left = strnlen(source->text, ptx_min(source->size, PTX_MAX_TEXT + 1)),
+	};
+
+	unit->name = source->name ?: "PTX";
+	parser.escape->unit = unit->name;
+	parser.escape->line = 0;
+	if (parser.left > PTX_MAX_TEXT)
+		ptx_fail(parser.escape, E2BIG, "more than %u MiB of text", PTX_MAX_TEXT >> 20);
+	if (source->size >= 2 &&
+	    (!memcmp(source->text, "\xff\xfe", 2) || !memcmp(source->text, "\xfe\xff", 2)))
+		ptx_syntax_error(&parser, "the text is UTF-16: save it as UTF-8");
+	parser.escape->line = 1;
+	ptx_scan_begin(&parser);
+	ptx_yyparse(parser.scanner, &parser);
+}

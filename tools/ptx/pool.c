@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pool.h"
+
+struct ptx_allocation {
+	struct ptx_allocation *previous;
+	struct ptx_allocation *next;
+};
+
+void ptx_fail(struct ptx_escape *escape, int code, const char *format, ...)
+{
+	char *message = escape->error.message;
+	va_list args;
+	int used;
+
+	if (escape->line)
+		used = sprintf(message, "%.200s:%u: ", escape->unit, escape->line);
+	else
+		used = sprintf(message, "%.200s: ", escape->unit);
+	va_start(args, format);
+	vsnprintf(message + used, sizeof(escape->error.message) - used, format, args);
+	va_end(args);
+	escape->error.line = escape->line;
+	longjmp(*escape->target, code);
+}
+
+void *ptx_alloc(struct ptx_pool *pool, size_t count, size_t size)
+{
+	struct ptx_allocation *allocation = NULL;
+	size_t bytes;
+
+	if (!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 2)
+		allocation = calloc(1, sizeof(*allocation) + bytes);
+	if (!allocation)
+		ptx_fail(pool->escape, ENOMEM, "out of memory");
+	allocation->previous = pool->last;
+	if (pool->last)
+		pool->last->next = allocation;
+	pool->last = allocation;
+	return allocation + 1;
+}
+
+static void release(struct ptx_pool *pool, struct ptx_allocation *allocation)
+{
+	if (allocation->previous)
+		allocation->previous->next = allocation->next;
+	if (allocation->next)
+		allocation->next->previous = allocation->previous;
+	else
+		pool->last = allocation->previous;
+	free(allocation);
+}
+
+void *ptx_copy(struct ptx_pool *pool, const void *bytes, size_t size)
+{
+	char *copy = ptx_alloc(pool, size + 1, 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *ptx_strdup(struct ptx_pool *pool, const char *text)
+{
+	return ptx_copy(pool, text, strlen(text));
+}
+
+void *ptx_reserve(struct ptx_pool *pool, void *elements, size_t *room, size_t count, size_t size)
+{
+	size_t new_room = ptx_max(count, 2 * *room + 4);
+	void *grown;
+
+	if (elements && count <= *room)
+		return elements;
+	grown = ptx_alloc(pool, new_room, size);
+	if (elements) {
+		memcpy(grown, elements, *room * size);
+		release(pool, (struct ptx_allocation *)elements - 1);
+	}
+	*room = new_room;
+	return grown;
+}
+
+void ptx_pool_clear(struct ptx_pool *pool)
+{
+	struct ptx_allocation *allocation = pool->last;
+
+	while (allocation) {
+		struct ptx_allocation *previous = allocation->previous;
+
+		free(allocation);
+		allocation = previous;
+	}
+	pool->last = NULL;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+/* Special registers. */
+#include <string.h>
+
+#include "lower.h"
+
+static const char *const names[] = { VSIMT_SREGS(PTX_TEXT) };
+
+static const struct {
+	const char *name;
+	uint8_t sreg;
+} synonyms[] = {
+	{ "clock64", VSIMT_SR_CLOCK },
+	{ "globaltimer_lo", VSIMT_SR_GLOBALTIMER },
+};
+
+static int find(const char *name)
+{
+	for (size_t i = 0; i < PTX_COUNT(synonyms); i++)
+		if (!strcmp(name, synonyms[i].name))
+			return synonyms[i].sreg;
+	for (size_t i = 0; i < PTX_COUNT(names); i++)
+		if (!strcmp(name, names[i]) && i != VSIMT_SR_ACTIVEMASK && i != VSIMT_SR_LOCAL_SIZE)
+			return i;
+	return -1;
+}
+
+/* Performance counters and the driver's other registers read as zero. */
+static bool reads_zero(const char *name)
+{
+	size_t stem = strcspn(name, "0123456789");
+
+	return name[stem] && ((stem == 2 && !strncmp(name, "pm", stem)) ||
+			      (stem == 6 && !strncmp(name, "envreg", stem)));
+}
+
+struct ir_operand ptx_read_special(struct lowering *l, const char *name, unsigned int bits)
+{
+	int sreg;
+
+	if (*name++ != '%')
+		return (struct ir_operand){};
+	sreg = find(name);
+	if (sreg >= 0)
+		return EMIT(l, SREG, bits > 32 ? VSIMT_T_U64 : VSIMT_T_U32, .mode = sreg);
+	return reads_zero(name) ? ir_constant(0) : (struct ir_operand){};
+}
