@@ -336,7 +336,7 @@ enum vsimt_sreg { VSIMT_SREGS(__VSIMT_SR) VSIMT_SR_COUNT };
 #define VSIMT_FS_LD		(VSIMT_FS_ST | VSIMT_F_WIDE)
 
 /* What an operand field holds. */
-enum vsimt_shape {
+enum vsimt_operand_shape {
 	VSIMT_SHAPE__,		/* nothing */
 	VSIMT_SHAPE_T,		/* a value of the type, or a vector of them */
 	VSIMT_SHAPE_X,		/* a value twice as wide as the type */

@@ -25,7 +25,7 @@ struct vsimt_row {
 #define VSIMT_TRAIT_NEGATE	BIT(7)
 
 /**
- * struct vsimt_op - a decoded instruction
+ * struct vsimt_decoded - a decoded instruction
  * @form: the case of vsimt_step() that runs it
  * @unit: &enum vsimt_unit, never VSIMT_UNIT_ALU
  * @nr_reads: entries in @reads
@@ -45,7 +45,7 @@ struct vsimt_row {
  * A scoreboard slot is a number below &vsimt_kernel.nr_slots that stands for
  * one register or predicate. Slot 0 stands for none.
  */
-struct vsimt_op {
+struct vsimt_decoded {
 	u8 form;
 	u8 unit;
 	u8 nr_reads;
@@ -78,7 +78,7 @@ struct vsimt_op {
  */
 struct vsimt_kernel {
 	const char *name;
-	const struct vsimt_op *ops;
+	const struct vsimt_decoded *ops;
 	const struct vsimt_row *consts;
 	u32 first_op;
 	u32 nr_ops;
@@ -107,7 +107,7 @@ struct vsimt_kernel {
 struct vsimt_program {
 	struct kref ref;
 	size_t bytes;
-	struct vsimt_op *ops;
+	struct vsimt_decoded *ops;
 	struct vsimt_row *consts;
 	char *names;
 	bool logs;

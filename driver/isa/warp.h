@@ -6,11 +6,11 @@
 #ifndef VSIMT_ISA_WARP_H
 #define VSIMT_ISA_WARP_H
 
-#include <linux/limits.h>
 #include <linux/math.h>
 #include <linux/types.h>
 
 #include "isa/program.h"
+#include "mem/span.h"
 
 struct vsimt_log;
 struct vsimt_vm;
@@ -74,7 +74,7 @@ struct vsimt_path {
  * @cta: its block
  * @code: its kernel's code
  * @active: lanes that will run @op
- * @live: lanes that have not exited
+ * @live: lanes that have not exited; any not active, parked or syncing are in a barrier
  * @nr_paths: entries in @paths
  * @patience: looping left to the active lanes before parked ones get a turn
  * @pred: a lane mask for each predicate
@@ -82,19 +82,18 @@ struct vsimt_path {
  * @first_thread: index in its block of lane 0's thread
  * @yielded: lanes that have had their turn
  * @syncing: lanes blocked in a warp-wide instruction
- * @arrived: lanes blocked in a barrier
  * @pending_lanes: lanes of @pending
- * @pending: the instruction that the front phase or a barrier must finish
+ * @pending: the instruction that the front phase must finish
  * @paths: parked lanes that can run, highest pc first
  * @blocked_pc: the instruction in which each blocked lane is
  */
 struct vsimt_warp_state {
-	const struct vsimt_op *op;
-	const struct vsimt_op *join;
+	const struct vsimt_decoded *op;
+	const struct vsimt_decoded *join;
 	struct vsimt_row *regs;
 	unsigned long to_consts;
 	const struct vsimt_cta_state *cta;
-	const struct vsimt_op *code;
+	const struct vsimt_decoded *code;
 	u32 active;
 	u32 live;
 	u32 nr_paths;
@@ -104,9 +103,8 @@ struct vsimt_warp_state {
 	u32 first_thread;
 	u32 yielded;
 	u32 syncing;
-	u32 arrived;
 	u32 pending_lanes;
-	const struct vsimt_op *pending;
+	const struct vsimt_decoded *pending;
 	struct vsimt_path paths[VSIMT_WARP_SIZE];
 	u32 blocked_pc[VSIMT_WARP_SIZE];
 };
@@ -145,15 +143,6 @@ enum vsimt_event {
 	VSIMT_EVENT_EXIT,
 	VSIMT_EVENT_FAULT,
 };
-
-/* Consecutive bytes that one or more lanes touched. */
-struct vsimt_span {
-	u64 address;
-	u32 bytes;
-};
-
-/* A lane's 16 bytes of local memory lie in four rows. */
-#define VSIMT_MAX_SPANS		(4 * VSIMT_WARP_SIZE)
 
 /**
  * struct vsimt_arrival - a warp's arrival at a barrier
@@ -230,55 +219,5 @@ void vsimt_warp_init(struct vsimt_warp_state *warp, const struct vsimt_cta_state
 bool vsimt_warp_apply(struct vsimt_warp_state *warp, struct vsimt_lane_fault *fault);
 void vsimt_warp_log(const struct vsimt_warp_state *warp, struct vsimt_log *log);
 void vsimt_warp_reduce(struct vsimt_warp_state *warp, u32 threads, u32 votes);
-
-/* Predicate operand @pred, as a mask of lanes. */
-static __always_inline u32 vsimt_pred(const struct vsimt_warp_state *warp, u8 pred)
-{
-	return warp->pred[pred % VSIMT_ISA_MAX_PREDS] ^ (s8)pred >> 7;
-}
-
-static __always_inline void vsimt_set_pred(struct vsimt_warp_state *warp, u8 pred, u32 lanes,
-					   u32 value)
-{
-	u32 *mask = &warp->pred[pred % VSIMT_ISA_MAX_PREDS];
-
-	*mask ^= (*mask ^ value) & lanes;
-	warp->pred[VSIMT_PT] = U32_MAX;
-}
-
-/*
- * The first row of a source. Constants have negative offsets; the choice is
- * arithmetic so that it cannot be mispredicted.
- */
-static __always_inline const struct vsimt_row *vsimt_source(const struct vsimt_warp_state *warp,
-							    long offset)
-{
-	return (void *)((unsigned long)warp->regs + offset +
-			(warp->to_consts & offset >> (BITS_PER_LONG - 1)));
-}
-
-static __always_inline struct vsimt_row *vsimt_dest(const struct vsimt_warp_state *warp,
-						    const struct vsimt_op *op)
-{
-	return (void *)warp->regs + op->d;
-}
-
-/* One lane of a source, which has a second row if @wide. */
-static __always_inline u64 vsimt_lane_get(const struct vsimt_row *row, u32 lane, bool wide)
-{
-	return row[0].lane[lane] | (wide ? (u64)row[1].lane[lane] << 32 : 0);
-}
-
-static __always_inline void vsimt_lane_set(struct vsimt_row *row, u32 lane, bool wide, u64 value)
-{
-	row[0].lane[lane] = value;
-	if (wide)
-		row[1].lane[lane] = value >> 32;
-}
-
-#define vsimt_for_each_lane(lane, lanes) \
-	for (u32 lane##_left = (lanes), lane; \
-	     lane##_left && (lane = __builtin_ctz(lane##_left), true); \
-	     lane##_left &= lane##_left - 1)
 
 #endif /* VSIMT_ISA_WARP_H */

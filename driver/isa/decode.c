@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The decoder. It does, once, all the work on an instruction that needs no warp.
+ *
+ * Each constant becomes a row like a register's, so that no form has to tell the
+ * two apart. Rows are numbered from the first; an operand's offset counts back
+ * from the end of the last.
+ */
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "isa/decode.h"
+#include "isa/form.h"
+#include "isa/opcode.h"
+#include "isa/warp.h"
+
+#define NR_IMMS	(VSIMT_IMM_MAX - VSIMT_IMM_MIN + 1)
+
+struct decoder {
+	const struct vsimt_image *image;
+	u32 nr_rows;
+	/* For each small integer in use, its pair of rows; otherwise 0. */
+	u32 imm_rows[NR_IMMS];
+};
+
+static bool is_predicate(const struct vsimt_insn *insn, enum vsimt_field field)
+{
+	u8 shape = vsimt_opcodes[insn->op].shapes[field];
+
+	return shape == VSIMT_SHAPE_P || shape == VSIMT_SHAPE_Q;
+}
+
+/* Row 0 is spare, the pool follows it, and the small integers follow that. */
+static void number_rows(struct decoder *dec)
+{
+	dec->nr_rows = 1 + dec->image->header->nr_consts;
+
+	for (u32 i = 0; i < dec->image->header->nr_insns; i++) {
+		const struct vsimt_insn *insn = &dec->image->insns[i];
+
+		for (int field = VSIMT_FIELD_A; field < VSIMT_FIELDS; field++) {
+			u32 imm = vsimt_field_value(insn, field) - VSIMT_OPERAND_IMM;
+
+			if (vsimt_field_words(insn, field) && imm < NR_IMMS && !dec->imm_rows[imm]) {
+				dec->imm_rows[imm] = dec->nr_rows;
+				dec->nr_rows += 2;
+			}
+		}
+		cond_resched();
+	}
+}
+
+static void fill_rows(const struct decoder *dec, struct vsimt_row *rows)
+{
+	for (u32 i = 0; i < dec->image->header->nr_consts; i++)
+		memset32(rows[1 + i].lane, dec->image->consts[i], VSIMT_WARP_SIZE);
+
+	for (u32 imm = 0; imm < NR_IMMS; imm++) {
+		s32 value = vsimt_operand_imm(imm);
+		u32 row = dec->imm_rows[imm];
+
+		if (!row)
+			continue;
+		memset32(rows[row].lane, value, VSIMT_WARP_SIZE);
+		memset32(rows[row + 1].lane, value >> 31, VSIMT_WARP_SIZE);
+	}
+}
+
+static s32 operand_offset(const struct decoder *dec, const struct vsimt_insn *insn,
+			  enum vsimt_field field)
+{
+	u16 operand = vsimt_field_value(insn, field);
+	s32 row;
+
+	if (!vsimt_field_words(insn, field))
+		return 0;
+	if (operand < VSIMT_OPERAND_IMM)
+		return operand * VSIMT_ROW_BYTES;
+	if (operand < VSIMT_OPERAND_CONST)
+		row = dec->imm_rows[operand - VSIMT_OPERAND_IMM];
+	else
+		row = 1 + operand - VSIMT_OPERAND_CONST;
+	return (row - (s32)dec->nr_rows) * VSIMT_ROW_BYTES;
+}
+
+static u32 count_preds(const struct vsimt_insn *code, u32 nr_insns)
+{
+	u32 highest = 0;
+
+	for (const struct vsimt_insn *insn = code; insn < code + nr_insns; insn++) {
+		highest = max_t(u32, highest, insn->guard & ~VSIMT_PRED_NOT);
+		for (int field = 0; field < VSIMT_FIELDS; field++)
+			if (is_predicate(insn, field))
+				highest = max_t(u32, highest,
+						vsimt_field_value(insn, field) & ~VSIMT_PRED_NOT);
+		cond_resched();
+	}
+	return highest + 1;
+}
+
+static void add_read(struct vsimt_decoded *op, u16 slot)
+{
+	for (u32 i = 0; i < op->nr_reads; i++)
+		if (op->reads[i] == slot)
+			return;
+	if (slot)
+		op->reads[op->nr_reads++] = slot;
+}
+
+/* Predicates take the first slots, so that VSIMT_PT is slot 0. Registers follow. */
+static void list_slots(struct vsimt_decoded *op, u32 nr_preds)
+{
+	const struct vsimt_insn *insn = &op->insn;
+
+	if (is_predicate(insn, VSIMT_FIELD_D)) {
+		op->write = insn->d;
+		op->nr_writes = insn->d != VSIMT_PT;
+	} else {
+		op->nr_writes = vsimt_field_words(insn, VSIMT_FIELD_D);
+		op->write = op->nr_writes ? nr_preds + insn->d : 0;
+	}
+
+	for (int field = VSIMT_FIELD_A; field < VSIMT_FIELDS; field++) {
+		u16 operand = vsimt_field_value(insn, field);
+
+		if (vsimt_opcodes[insn->op].shapes[field] == VSIMT_SHAPE_Q)
+			op->carry = operand;
+		else if (is_predicate(insn, field))
+			add_read(op, operand & ~VSIMT_PRED_NOT);
+		else if (operand < VSIMT_OPERAND_IMM)
+			for (u32 i = 0; i < vsimt_field_words(insn, field); i++)
+				add_read(op, nr_preds + operand + i);
+	}
+	add_read(op, insn->guard & ~VSIMT_PRED_NOT);
+}
+
+static enum vsimt_unit unit_of(const struct vsimt_insn *insn)
+{
+	u32 types = BIT(insn->type);
+
+	/* Hardware reads a parameter as an operand, not through the load unit. */
+	if (insn->op == VSIMT_OPC_LD && vsimt_insn_space(insn) == VSIMT_F_PARAM)
+		return VSIMT_UNIT_INT;
+	if (vsimt_opcodes[insn->op].unit != VSIMT_UNIT_ALU)
+		return vsimt_opcodes[insn->op].unit;
+
+	if (insn->op == VSIMT_OPC_CVT)
+		types |= BIT(insn->mode);
+	if (types & VSIMT_TS(F64))
+		return VSIMT_UNIT_FP64;
+	if (!(types & VSIMT_TS_PACKED))
+		return VSIMT_UNIT_INT;
+	return types == BIT(insn->type) ? VSIMT_UNIT_FP32 : VSIMT_UNIT_SFU;
+}
+
+static void decode_insn(const struct decoder *dec, const struct vsimt_kernel *kernel,
+			const struct vsimt_insn *insn, struct vsimt_decoded *op)
+{
+	*op = (struct vsimt_decoded){
+		.insn = *insn,
+		.unit = unit_of(insn),
+		.d = operand_offset(dec, insn, VSIMT_FIELD_D),
+		.a = operand_offset(dec, insn, VSIMT_FIELD_A),
+		.b = operand_offset(dec, insn, VSIMT_FIELD_B),
+		.c = operand_offset(dec, insn, VSIMT_FIELD_C),
+		.e = operand_offset(dec, insn, VSIMT_FIELD_E),
+	};
+	for (int field = 0; field < VSIMT_FIELDS; field++)
+		if (vsimt_field_words(insn, field) == 2)
+			op->traits |= VSIMT_TRAIT_WIDE_D << field;
+	if (vsimt_opcodes[insn->op].shapes[VSIMT_FIELD_C] == VSIMT_SHAPE_J)
+		op->target = insn->imm;
+
+	list_slots(op, kernel->nr_preds);
+	vsimt_pick_form(op, kernel);
+}
+
+static void decode_kernel(const struct decoder *dec, struct vsimt_program *program, u32 index,
+			  u32 first)
+{
+	const struct vsimt_isa_kernel *entry = &dec->image->kernels[index];
+	const struct vsimt_insn *code = dec->image->insns + first;
+	struct vsimt_kernel *kernel = &program->kernels[index];
+	u32 nr_preds = count_preds(code, entry->nr_insns);
+
+	*kernel = (struct vsimt_kernel){
+		.name = program->names + entry->name,
+		.ops = program->ops + first,
+		.consts = program->consts + dec->nr_rows,
+		.first_op = first,
+		.nr_ops = entry->nr_insns,
+		.entry = entry->entry,
+		.nr_preds = nr_preds,
+		.nr_slots = nr_preds + entry->regs_stored,
+		.regs_stored = entry->regs_stored,
+		.regs_charged = entry->regs_charged,
+		.shared_bytes = entry->shared_bytes,
+		.local_bytes = entry->local_bytes,
+		.param_bytes = entry->param_bytes,
+		.max_threads = entry->max_threads ?: VSIMT_ISA_MAX_THREADS,
+	};
+	for (u32 pc = 0; pc < entry->nr_insns; pc++) {
+		decode_insn(dec, kernel, &code[pc], &program->ops[first + pc]);
+		program->logs |= code[pc].op == VSIMT_OPC_LOG;
+		cond_resched();
+	}
+}
+
+/* Only a power of two, or whole pages, is sure to be aligned to a cache line. */
+static void *alloc_aligned(struct vsimt_program *program, size_t size)
+{
+	size = size < PAGE_SIZE ? roundup_pow_of_two(size) : PAGE_ALIGN(size);
+	program->bytes += size;
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT);
+}
+
+static int decode_program(struct decoder *dec, struct vsimt_program *program)
+{
+	const struct vsimt_isa_header *header = dec->image->header;
+	u32 first = 0;
+
+	number_rows(dec);
+	/* The spare instruction and rows keep mispredicted forms inside the arrays. */
+	program->ops = alloc_aligned(program, (header->nr_insns + 1) * sizeof(*program->ops));
+	program->consts = alloc_aligned(program,
+					(dec->nr_rows + VSIMT_SPARE_ROWS) * VSIMT_ROW_BYTES);
+	program->names = alloc_aligned(program, header->names_size);
+	if (!program->ops || !program->consts || !program->names)
+		return -ENOMEM;
+
+	memcpy(program->names, dec->image->names, header->names_size);
+	fill_rows(dec, program->consts);
+	for (u32 i = 0; i < header->nr_kernels; i++) {
+		decode_kernel(dec, program, i, first);
+		first += program->kernels[i].nr_ops;
+	}
+	return 0;
+}
+
+/* Fill in @program, which owns whatever was allocated even after a failure. */
+int vsimt_decode(struct vsimt_program *program, const struct vsimt_image *image)
+{
+	struct decoder *dec = kvzalloc(sizeof(*dec), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!dec)
+		return -ENOMEM;
+	dec->image = image;
+	err = decode_program(dec, program);
+	kvfree(dec);
+	return err;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef VSIMT_ISA_DECODE_H
+#define VSIMT_ISA_DECODE_H
+
+#include "isa/program.h"
+#include "isa/verify.h"
+
+int vsimt_decode(struct vsimt_program *program, const struct vsimt_image *image);
+
+#endif /* VSIMT_ISA_DECODE_H */

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Floating-point instructions and conversions, in terms of real.h. */
+#include <linux/kernel.h>
+
+#include "isa/opcode.h"
+#include "isa/real.h"
+#include "isa/scalar.h"
+
+static struct vsimt_real negated(struct vsimt_real x)
+{
+	x.negative = !x.negative;
+	return x;
+}
+
+/* A number beats a NaN, and -0 is less than +0. */
+static struct vsimt_real extreme(struct vsimt_real a, struct vsimt_real b, bool least)
+{
+	switch (vsimt_real_compare(a, b)) {
+	case VSIMT_CMP_NAN:
+		return a.kind == VSIMT_REAL_NAN ? b : a;
+	case VSIMT_CMP_EQ:
+		return a.negative == least ? a : b;
+	case VSIMT_CMP_LT:
+		return least ? a : b;
+	default:
+		return least ? b : a;
+	}
+}
+
+/* Hardware multiplies by the reciprocal, which it flushes to zero. */
+static struct vsimt_real divide(u8 type, struct vsimt_real a, struct vsimt_real b, u32 flags)
+{
+	struct vsimt_real limit = vsimt_real_make(b.negative, 1, 126);
+
+	if (flags & VSIMT_F_APPROX && type == VSIMT_T_F32 &&
+	    vsimt_real_compare(b, limit) == (b.negative ? VSIMT_CMP_LT : VSIMT_CMP_GT))
+		b = VSIMT_REAL(INFINITE, b.negative);
+	return vsimt_real_div(a, b);
+}
+
+static struct vsimt_real rounded(u8 type, struct vsimt_real x)
+{
+	return vsimt_real_unpack(type, vsimt_real_pack(type, x, 0), 0);
+}
+
+static bool test(u8 mode, u8 type, u64 bits)
+{
+	u8 kind = vsimt_real_unpack(type, bits, 0).kind;
+	bool subnormal = kind != vsimt_real_unpack(type, bits, VSIMT_F_FTZ).kind;
+
+	switch (mode) {
+	case VSIMT_TEST_FINITE:
+		return kind <= VSIMT_REAL_FINITE;
+	case VSIMT_TEST_INFINITE:
+		return kind == VSIMT_REAL_INFINITE;
+	case VSIMT_TEST_NUMBER:
+		return kind != VSIMT_REAL_NAN;
+	case VSIMT_TEST_NOTANUMBER:
+		return kind == VSIMT_REAL_NAN;
+	case VSIMT_TEST_NORMAL:
+		return kind <= VSIMT_REAL_FINITE && !subnormal;
+	default:
+		return subnormal;
+	}
+}
+
+static struct vsimt_real unary(u8 op, u8 type, struct vsimt_real a, u32 flags)
+{
+	switch (op) {
+	case VSIMT_OPC_RINT:
+		return vsimt_real_rint(a, flags);
+	case VSIMT_OPC_RCP:
+		return vsimt_real_div(VSIMT_REAL_ONE, a);
+	case VSIMT_OPC_SQRT:
+		return vsimt_real_sqrt(a);
+	case VSIMT_OPC_RSQRT:
+		return vsimt_real_div(VSIMT_REAL_ONE, rounded(type, vsimt_real_sqrt(a)));
+	case VSIMT_OPC_SIN:
+		return vsimt_real_sin(a);
+	case VSIMT_OPC_COS:
+		return vsimt_real_cos(a);
+	case VSIMT_OPC_LG2:
+		return vsimt_real_lg2(a);
+	case VSIMT_OPC_EX2:
+		return vsimt_real_ex2(a);
+	default:
+		return vsimt_real_tanh(a);
+	}
+}
+
+static struct vsimt_real binary(u8 op, u8 type, struct vsimt_real a, struct vsimt_real b,
+				u32 flags)
+{
+	switch (op) {
+	case VSIMT_OPC_ADD:
+		return vsimt_real_add(a, b, flags);
+	case VSIMT_OPC_SUB:
+		return vsimt_real_add(a, negated(b), flags);
+	case VSIMT_OPC_MUL:
+		return vsimt_real_mul(a, b);
+	case VSIMT_OPC_DIV:
+		return divide(type, a, b, flags);
+	default:
+		return extreme(a, b, op == VSIMT_OPC_MIN);
+	}
+}
+
+static u64 element_op(const struct vsimt_insn *insn, u8 type, u64 a, u64 b, u64 c)
+{
+	u64 sign = BIT_ULL(vsimt_type_bits(type) - 1);
+	u32 flags = insn->flags;
+	struct vsimt_real x = vsimt_real_unpack(type, a, flags);
+	u64 magnitude = x.kind == VSIMT_REAL_ZERO ? 0 : a & (sign - 1);
+
+	switch (insn->op) {
+	case VSIMT_OPC_ABS:
+		return magnitude;
+	case VSIMT_OPC_NEG:
+		return magnitude | (~a & sign);
+	case VSIMT_OPC_COPYSIGN:
+		return (a & sign) | (b & (sign - 1));
+	case VSIMT_OPC_TESTP:
+		return test(insn->mode, type, a);
+	case VSIMT_OPC_SETP:
+		return !!(insn->mode & vsimt_real_compare(x, vsimt_real_unpack(type, b, flags)));
+	case VSIMT_OPC_MAD:
+		x = vsimt_real_fma(x, vsimt_real_unpack(type, b, flags),
+				   vsimt_real_unpack(type, c, flags), flags);
+		break;
+	case VSIMT_OPC_RINT:
+	case VSIMT_OPC_RCP ... VSIMT_OPC_TANH:
+		x = unary(insn->op, type, x, flags);
+		break;
+	default:
+		x = binary(insn->op, type, x, vsimt_real_unpack(type, b, flags), flags);
+	}
+	return vsimt_real_pack(type, x, flags);
+}
+
+u64 vsimt_float_op(const struct vsimt_insn *insn, u64 a, u64 b, u64 c)
+{
+	if (insn->type != VSIMT_T_F16X2)
+		return element_op(insn, insn->type, a, b, c);
+	return element_op(insn, VSIMT_T_F16, a, b, c) |
+	       element_op(insn, VSIMT_T_F16, a >> 16, b >> 16, c >> 16) << 16;
+}
+
+static struct vsimt_real from_integer(u8 type, u64 value)
+{
+	bool is_signed = vsimt_type_is_signed(type), negative;
+
+	value = vsimt_extend(value, vsimt_type_bits(type), is_signed);
+	negative = is_signed && (s64)value < 0;
+	return vsimt_real_make(negative, negative ? -value : value, 0);
+}
+
+/* The whole number @x, clamped to @type. */
+static u64 to_integer(u8 type, struct vsimt_real x)
+{
+	bool is_signed = vsimt_type_is_signed(type);
+	u64 most = vsimt_extend(U64_MAX, vsimt_type_bits(type) - is_signed, false);
+	u64 magnitude = U64_MAX;
+
+	if (x.kind == VSIMT_REAL_ZERO)
+		return 0;
+	if (x.kind == VSIMT_REAL_FINITE && x.exp <= 0)
+		magnitude = x.sig >> -x.exp;
+	if (x.negative)
+		return is_signed ? -min(magnitude, most + 1) : 0;
+	return min(magnitude, most);
+}
+
+/* In a conversion, FTZ applies to f32 alone. */
+static u32 flags_for(const struct vsimt_insn *insn, u8 type)
+{
+	return type == VSIMT_T_F32 ? insn->flags : insn->flags & ~VSIMT_F_FTZ;
+}
+
+/* cvt from or to a floating-point type. */
+u64 vsimt_convert(const struct vsimt_insn *insn, u64 a)
+{
+	u8 from = insn->mode, to = insn->type;
+	u32 bits = vsimt_type_bits(to);
+	struct vsimt_real x;
+
+	if (vsimt_type_is_float(from))
+		x = vsimt_real_unpack(from, a, flags_for(insn, from));
+	else
+		x = from_integer(from, a);
+
+	if (vsimt_type_is_float(to))
+		return vsimt_real_pack(to, x, flags_for(insn, to));
+	if (x.kind != VSIMT_REAL_NAN)
+		return to_integer(to, vsimt_real_rint(x, insn->flags));
+	if (from != VSIMT_T_F64 && bits != 64)
+		return 0;
+	return vsimt_extend(BIT_ULL(bits - 1), bits, vsimt_type_is_signed(to));
+}

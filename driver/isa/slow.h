@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The out-of-line half of vsimt_step(). Each function runs @op in @lanes, which
+ * are the active lanes whose guard is true, and at least one.
+ */
+#ifndef VSIMT_ISA_SLOW_H
+#define VSIMT_ISA_SLOW_H
+
+#include "isa/operand.h"
+
+/* These leave moving the warp on to the caller. */
+void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+		   struct vsimt_step *out);
+bool vsimt_run_alu_avx2(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes);
+enum vsimt_event vsimt_run_memory(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+				  u32 lanes, struct vsimt_step *out);
+
+/* These move it on themselves. */
+enum vsimt_event vsimt_run_collective(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+				      u32 lanes, struct vsimt_step *out);
+enum vsimt_event vsimt_run_barrier(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+				   u32 lanes, struct vsimt_step *out);
+enum vsimt_event vsimt_run_exit(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+				u32 lanes, struct vsimt_step *out);
+enum vsimt_event vsimt_run_control(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+				   u32 lanes, struct vsimt_step *out, u64 now);
+
+u32 vsimt_shuffle_source(u8 mode, u32 lane, u32 b, u32 c, bool *in_range);
+enum vsimt_event vsimt_fault(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			     u32 lane, u32 code, u64 address, struct vsimt_lane_fault *fault);
+u32 vsimt_thread_index(const struct vsimt_warp_state *warp, u32 lane, u32 dimension);
+
+/* One of ntid, ctaid and nctaid. */
+static __always_inline u32 vsimt_shape_sreg(const struct vsimt_cta_state *cta, u8 sreg)
+{
+	u32 dimension = sreg % 3;
+
+	if (sreg <= VSIMT_SR_NTID_Z)
+		return cta->grid->ntid[dimension];
+	return sreg <= VSIMT_SR_CTAID_Z ? cta->ctaid[dimension] : cta->grid->nctaid[dimension];
+}
+
+/* Add to the @count spans so far, extending the last one where that will do. */
+static __always_inline u32 vsimt_add_span(struct vsimt_step *out, u32 count, u64 address, u32 bytes)
+{
+	if (count) {
+		struct vsimt_span *last = &out->spans[count - 1];
+
+		if (address == last->address + last->bytes && last->bytes + bytes <= 512) {
+			last->bytes += bytes;
+			return count;
+		}
+		if (address >= last->address && address + bytes <= last->address + last->bytes)
+			return count;
+	}
+	out->spans[count] = (struct vsimt_span){ address, bytes };
+	return count + 1;
+}
+
+#endif /* VSIMT_ISA_SLOW_H */

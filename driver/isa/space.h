@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where the bytes of each address space lie. */
+#ifndef VSIMT_ISA_SPACE_H
+#define VSIMT_ISA_SPACE_H
+
+#include "isa/warp.h"
+#include "mem/vm.h"
+
+/* The space that a generic address is in. */
+static inline u32 vsimt_generic_space(u64 address)
+{
+	switch (address >> 32) {
+	case VSIMT_WINDOW_SHARED >> 32:
+		return VSIMT_F_SHARED;
+	case VSIMT_WINDOW_LOCAL >> 32:
+		return VSIMT_F_LOCAL;
+	case VSIMT_WINDOW_PARAM >> 32:
+		return VSIMT_F_PARAM;
+	default:
+		return VSIMT_F_GLOBAL;
+	}
+}
+
+static __always_inline struct vsimt_range vsimt_shared_range(const struct vsimt_cta_state *cta)
+{
+	return (struct vsimt_range){ .size = cta->grid->shared_bytes, .bytes = cta->shared };
+}
+
+/*
+ * The part of @space that may hold @address. For local memory only the size and
+ * base are of use: see vsimt_local_offset().
+ */
+static __always_inline struct vsimt_range vsimt_space_range(const struct vsimt_warp_state *warp,
+							    u32 space, u64 address)
+{
+	const struct vsimt_grid_state *grid = warp->cta->grid;
+
+	switch (space) {
+	case VSIMT_F_SHARED:
+		return vsimt_shared_range(warp->cta);
+	case VSIMT_F_LOCAL:
+		return (struct vsimt_range){
+			.size = grid->local_bytes,
+			.bytes = (u8 *)(warp->regs + grid->kernel->regs_stored + VSIMT_SPARE_ROWS),
+		};
+	case VSIMT_F_PARAM:
+		return (struct vsimt_range){
+			.size = grid->kernel->param_bytes,
+			.bytes = (u8 *)grid->params,
+		};
+	default:
+		return *vsimt_vm_find(grid->vm, address);
+	}
+}
+
+/* Local memory is laid out like registers: a row for each word. */
+static __always_inline u64 vsimt_local_offset(u32 address, u32 lane)
+{
+	return (u64)(address / 4) * VSIMT_ROW_BYTES + lane * 4 + address % 4;
+}
+
+/* Where @lane's @bytes at @address start in @range, or NULL. Safe under speculation. */
+static __always_inline u8 *vsimt_space_at(const struct vsimt_range *range, u32 space, u64 address,
+					  u32 bytes, u32 lane)
+{
+	u8 *at = vsimt_range_at(range, address, bytes);
+
+	if (space == VSIMT_F_LOCAL && at)
+		return range->bytes + vsimt_local_offset(at - range->bytes, lane);
+	return at;
+}
+
+#endif /* VSIMT_ISA_SPACE_H */

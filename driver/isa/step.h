@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/**
+ * DOC: Lane execution
+ *
+ * vsimt_step() runs one instruction of one warp. It is inlined into the SM's
+ * issue loop, which is built twice: for AVX2 and FMA, to be called in an FPU
+ * section, and with the kernel's ordinary flags, which needs none. Both give the
+ * same bits and report the same events.
+ *
+ * There are three tiers. The commonest forms are cases of one switch. With AVX2,
+ * vsimt_run_alu_avx2() takes most other arithmetic. The rest, and every oddity,
+ * goes to plain C that handles any verified instruction a lane at a time.
+ */
+#ifndef VSIMT_ISA_STEP_H
+#define VSIMT_ISA_STEP_H
+
+#include <linux/nospec.h>
+
+#include "isa/flow.h"
+#include "isa/form.h"
+#include "isa/slow.h"
+#include "isa/step_memory.h"
+#include "isa/vector.h"
+
+/* @x / @divisor, exactly, where neither is above 1024. */
+static __always_inline vec vec_div_small(vec x, u32 divisor)
+{
+	return x * ((1U << 20) / divisor + 1) >> 20;
+}
+
+static __always_inline void step_tid(const struct vsimt_warp_state *warp, u8 sreg, vec *result)
+{
+	const u32 *ntid = warp->cta->grid->ntid;
+	u32 size = ntid[sreg % 3];
+	u32 stride = (sreg > VSIMT_SR_TID_X ? ntid[0] : 1) * (sreg > VSIMT_SR_TID_Y ? ntid[1] : 1);
+
+	for_each_vec(i)
+		result[i] = vec_lane_ids(i) + warp->first_thread;
+	if (likely(sreg == VSIMT_SR_TID_X && warp->first_thread + VSIMT_WARP_SIZE <= size))
+		return;
+	for_each_vec(i) {
+		vec index = vec_div_small(result[i], stride);
+
+		result[i] = index - vec_div_small(index, size) * size;
+	}
+}
+
+static __always_inline const u32 *step_param(const struct vsimt_warp_state *warp,
+					     const struct vsimt_decoded *op)
+{
+	const struct vsimt_grid_state *grid = warp->cta->grid;
+
+	return grid->params + array_index_nospec(op->target, grid->kernel->param_bytes);
+}
+
+static __always_inline void step_branch(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+					u32 lanes)
+{
+	if (likely(lanes == warp->active && !warp->nr_paths))
+		warp->op = warp->code + op->target;
+	else
+		vsimt_flow_branch(warp, op, lanes);
+}
+
+/* The operands of vsimt_step(), for the vec that the loop is at. */
+#define A	vec_of(a, i)
+#define B	vec_of(b, i)
+#define C	vec_of(vsimt_source(warp, op->c), i)
+#define A_HIGH	vec_of(a + 1, i)
+#define B_HIGH	vec_of(b + 1, i)
+#define EACH(result, value)	do { for_each_vec(i) (result)[i] = (value); } while (0)
+#define WHERE(mask)		({ u32 set = 0; for_each_vec(i) set |= vec_to_lanes(mask, i); set; })
+
+/**
+ * vsimt_step() - run a warp's next instruction
+ * @warp: a warp that has not exited, faulted or been told to wait
+ * @out: receives the details of the event
+ * @now: the cycle, for the clock registers
+ *
+ * Return: what the SM must do about it.
+ */
+static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp,
+						   struct vsimt_step *out, u64 now)
+{
+	const struct vsimt_decoded *op = warp->op;
+	const struct vsimt_row *a = vsimt_source(warp, op->a), *b = vsimt_source(warp, op->b);
+	u32 lanes = warp->active & vsimt_pred(warp, op->insn.guard), pred;
+	enum vsimt_event event = VSIMT_EVENT_NONE;
+	vec low[ROW_VECS], high[ROW_VECS];
+	struct vsimt_octets octets;
+
+	if (!lanes)
+		goto next;
+
+	switch (op->form) {
+	case VSIMT_FORM_MOV:
+		EACH(low, A);
+		goto store;
+	case VSIMT_FORM_SELP:
+		EACH(low, vec_pick(vec_from_lanes(vsimt_pred(warp, op->insn.c), i), A, B));
+		goto store;
+	case VSIMT_FORM_ADD:
+		EACH(low, A + B);
+		goto store;
+	case VSIMT_FORM_SUB:
+		EACH(low, A - B);
+		goto store;
+	case VSIMT_FORM_MUL:
+		EACH(low, A * B);
+		goto store;
+	case VSIMT_FORM_MAD:
+		EACH(low, A * B + C);
+		goto store;
+	case VSIMT_FORM_AND:
+		EACH(low, A & B);
+		goto store;
+	case VSIMT_FORM_OR:
+		EACH(low, A | B);
+		goto store;
+	case VSIMT_FORM_XOR:
+		EACH(low, A ^ B);
+		goto store;
+	case VSIMT_FORM_SHL:
+		EACH(low, vec_shl(A, B));
+		goto store;
+	case VSIMT_FORM_SHR_U:
+		EACH(low, vec_shr(A, B));
+		goto store;
+	case VSIMT_FORM_SHR_S:
+		EACH(low, vec_sar(A, B));
+		goto store;
+
+	case VSIMT_FORM_FADD:
+		if (!VEC_HAS_FLOAT)
+			goto alu;
+		EACH(low, vec_fadd(A, B));
+		goto store;
+	case VSIMT_FORM_FSUB:
+		if (!VEC_HAS_FLOAT)
+			goto alu;
+		EACH(low, vec_fsub(A, B));
+		goto store;
+	case VSIMT_FORM_FMUL:
+		if (!VEC_HAS_FLOAT)
+			goto alu;
+		EACH(low, vec_fmul(A, B));
+		goto store;
+	case VSIMT_FORM_FMA:
+		if (!VEC_HAS_FLOAT)
+			goto alu;
+		EACH(low, vec_fma(A, B, C));
+		goto store;
+
+	case VSIMT_FORM_MOV64:
+		EACH(low, A);
+		EACH(high, A_HIGH);
+		goto store_pair;
+	case VSIMT_FORM_SEXT64:
+		EACH(low, A);
+		EACH(high, vec_less_signed(A, vec_splat(0)));
+		goto store_pair;
+	case VSIMT_FORM_ZEXT64:
+		EACH(low, A);
+		EACH(high, vec_splat(0));
+		goto store_pair;
+	case VSIMT_FORM_ADD64:
+		EACH(low, A + B);
+		EACH(high, A_HIGH + B_HIGH - vec_less(low[i], A));
+		goto store_pair;
+	case VSIMT_FORM_MULWIDE_U:
+		EACH(low, A * B);
+		EACH(high, vec_mul_high(A, B));
+		goto store_pair;
+	case VSIMT_FORM_MULWIDE_S:
+		EACH(low, A * B);
+		EACH(high, vec_mul_high_signed(A, B));
+		goto store_pair;
+
+	case VSIMT_FORM_SET_EQ:
+		pred = WHERE(vec_equal(A, B));
+		goto store_pred;
+	case VSIMT_FORM_SET_LT_U:
+		pred = WHERE(vec_less(A, B));
+		goto store_pred;
+	case VSIMT_FORM_SET_LT_S:
+		pred = WHERE(vec_less_signed(A, B));
+		goto store_pred;
+	case VSIMT_FORM_PAND:
+		pred = vsimt_pred(warp, op->insn.a) & vsimt_pred(warp, op->insn.b);
+		goto store_pred;
+	case VSIMT_FORM_POR:
+		pred = vsimt_pred(warp, op->insn.a) | vsimt_pred(warp, op->insn.b);
+		goto store_pred;
+	case VSIMT_FORM_PXOR:
+		pred = vsimt_pred(warp, op->insn.a) ^ vsimt_pred(warp, op->insn.b);
+		goto store_pred;
+
+	case VSIMT_FORM_TID:
+		step_tid(warp, op->insn.mode, low);
+		goto store;
+	case VSIMT_FORM_SREG:
+		EACH(low, vec_splat(vsimt_shape_sreg(warp->cta, op->insn.mode)));
+		goto store;
+	case VSIMT_FORM_LD_PARAM:
+		EACH(low, vec_splat(step_param(warp, op)[0]));
+		goto store;
+	case VSIMT_FORM_LD_PARAM64:
+		EACH(low, vec_splat(step_param(warp, op)[0]));
+		EACH(high, vec_splat(step_param(warp, op)[1]));
+		goto store_pair;
+
+	case VSIMT_FORM_LD_SHARED:
+	case VSIMT_FORM_ST_SHARED:
+		if (lanes != VSIMT_ALL_LANES || !shared_octets(&octets, warp, op, out))
+			goto memory;
+		event = VSIMT_EVENT_SHARED;
+		goto octets;
+	case VSIMT_FORM_LD_GLOBAL:
+	case VSIMT_FORM_ST_GLOBAL:
+		if (lanes != VSIMT_ALL_LANES || !global_octets(&octets, warp, op, out))
+			goto memory;
+		event = (op->insn.flags & VSIMT_F_SPACE) == VSIMT_F_CONST ? VSIMT_EVENT_CONST :
+									    VSIMT_EVENT_GLOBAL;
+		goto octets;
+
+	case VSIMT_FORM_BRA:
+		step_branch(warp, op, lanes);
+		return VSIMT_EVENT_NONE;
+	case VSIMT_FORM_EXIT:
+		return vsimt_run_exit(warp, op, lanes, out);
+	case VSIMT_FORM_BARRIER:
+		return vsimt_run_barrier(warp, op, lanes, out);
+	case VSIMT_FORM_COLLECTIVE:
+		return vsimt_run_collective(warp, op, lanes, out);
+	case VSIMT_FORM_CONTROL:
+		return vsimt_run_control(warp, op, lanes, out, now);
+	case VSIMT_FORM_MEMORY:
+		goto memory;
+	default:
+		goto alu;
+	}
+
+alu:
+	if (!VEC_HAS_FLOAT || !vsimt_run_alu_avx2(warp, op, lanes))
+		vsimt_run_alu(warp, op, lanes, out);
+	goto next;
+memory:
+	event = vsimt_run_memory(warp, op, lanes, out);
+	goto next;
+octets:
+	if (op->insn.op == VSIMT_OPC_ST) {
+		store_octets(&octets, b);
+		goto next;
+	}
+	load_octets(&octets, low);
+	goto store;
+store_pred:
+	vsimt_set_pred(warp, op->insn.d, lanes, op->traits & VSIMT_TRAIT_NEGATE ? ~pred : pred);
+	goto next;
+store_pair:
+	row_store(vsimt_dest(warp, op) + 1, high, lanes);
+store:
+	row_store(vsimt_dest(warp, op), low, lanes);
+next:
+	vsimt_flow_next(warp, op);
+	return event;
+}
+
+#undef A
+#undef B
+#undef C
+#undef A_HIGH
+#undef B_HIGH
+#undef EACH
+#undef WHERE
+
+#endif /* VSIMT_ISA_STEP_H */

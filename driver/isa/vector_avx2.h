@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Vectors of eight lanes. Include vector.h rather than this; vector_scalar.h says
+ * what each function does. The kernel cannot include immintrin.h, hence builtins.
+ * Floating point takes MXCSR to be as kernel_fpu_begin() leaves it.
+ */
+#ifndef VSIMT_ISA_VECTOR_AVX2_H
+#define VSIMT_ISA_VECTOR_AVX2_H
+
+#define VEC_LANES	8
+#define VEC_HAS_FLOAT	true
+#define VEC_UNROLL	_Pragma("GCC unroll 4")
+
+#define vec		vsimt_u32x8
+#define VEC_TYPE(base)	base __attribute__((vector_size(32)))
+
+typedef VEC_TYPE(u32) vsimt_u32x8;
+typedef VEC_TYPE(int) vsimt_s32x8;
+typedef VEC_TYPE(u64) vsimt_u64x4;
+typedef VEC_TYPE(float) vsimt_f32x8;
+typedef VEC_TYPE(double) vsimt_f64x4;
+
+struct vsimt_unaligned_vec {
+	vec value;
+} __packed;
+
+static __always_inline vec vec_load(const void *at)
+{
+	return ((const struct vsimt_unaligned_vec *)at)->value;
+}
+
+static __always_inline void vec_store(void *at, vec value)
+{
+	((struct vsimt_unaligned_vec *)at)->value = value;
+}
+
+static __always_inline vec vec_splat(u32 value)
+{
+	return (vec){} + value;
+}
+
+static __always_inline vec vec_lane_ids(u32 i)
+{
+	return (vec){ 0, 1, 2, 3, 4, 5, 6, 7 } + i * VEC_LANES;
+}
+
+static __always_inline vec vec_from_lanes(u32 lanes, u32 i)
+{
+	vec bits = vec_splat(1) << vec_lane_ids(i);
+
+	return (vec)((bits & lanes) == bits);
+}
+
+static __always_inline u32 vec_to_lanes(vec mask, u32 i)
+{
+	return (u32)__builtin_ia32_movmskps256((vsimt_f32x8)mask) << i * VEC_LANES;
+}
+
+static __always_inline bool vec_is_zero(vec a)
+{
+	return __builtin_ia32_ptestz256((VEC_TYPE(long long))a, (VEC_TYPE(long long))a);
+}
+
+static __always_inline vec vec_equal(vec a, vec b)
+{
+	return (vec)(a == b);
+}
+
+static __always_inline vec vec_less_signed(vec a, vec b)
+{
+	return (vec)((vsimt_s32x8)a < (vsimt_s32x8)b);
+}
+
+static __always_inline vec vec_less(vec a, vec b)
+{
+	return (vec)(a < b);
+}
+
+static __always_inline vec vec_shl(vec a, vec count)
+{
+	return (vec)__builtin_ia32_psllv8si((vsimt_s32x8)a, (vsimt_s32x8)count);
+}
+
+static __always_inline vec vec_shr(vec a, vec count)
+{
+	return (vec)__builtin_ia32_psrlv8si((vsimt_s32x8)a, (vsimt_s32x8)count);
+}
+
+static __always_inline vec vec_sar(vec a, vec count)
+{
+	return (vec)__builtin_ia32_psrav8si((vsimt_s32x8)a, (vsimt_s32x8)count);
+}
+
+static __always_inline vec vec_odd_lanes(vec a)
+{
+	return __builtin_shufflevector(a, a, 1, 1, 3, 3, 5, 5, 7, 7);
+}
+
+/* The multiplier takes the even lanes, and gives 64 bits for each. */
+#define VEC_MUL_HIGH(multiply, a, b) \
+	__builtin_shufflevector((vec)multiply((vsimt_s32x8)(a), (vsimt_s32x8)(b)), \
+				(vec)multiply((vsimt_s32x8)vec_odd_lanes(a), \
+					      (vsimt_s32x8)vec_odd_lanes(b)), \
+				1, 9, 3, 11, 5, 13, 7, 15)
+
+static __always_inline vec vec_mul_high(vec a, vec b)
+{
+	return VEC_MUL_HIGH(__builtin_ia32_pmuludq256, a, b);
+}
+
+static __always_inline vec vec_mul_high_signed(vec a, vec b)
+{
+	return VEC_MUL_HIGH(__builtin_ia32_pmuldq256, a, b);
+}
+
+#define VEC_CMP_UNORDERED	3
+
+/* Every NaN becomes 0x7fffffff. */
+static __always_inline vec vec_from_float(vsimt_f32x8 x)
+{
+	return (vec)__builtin_ia32_blendvps256(x, (vsimt_f32x8)vec_splat(S32_MAX),
+					       __builtin_ia32_cmpps256(x, x, VEC_CMP_UNORDERED));
+}
+
+static __always_inline vec vec_fadd(vec a, vec b)
+{
+	return vec_from_float((vsimt_f32x8)a + (vsimt_f32x8)b);
+}
+
+static __always_inline vec vec_fsub(vec a, vec b)
+{
+	return vec_from_float((vsimt_f32x8)a - (vsimt_f32x8)b);
+}
+
+static __always_inline vec vec_fmul(vec a, vec b)
+{
+	return vec_from_float((vsimt_f32x8)a * (vsimt_f32x8)b);
+}
+
+static __always_inline vec vec_fma(vec a, vec b, vec c)
+{
+	return vec_from_float(__builtin_ia32_vfmaddps256((vsimt_f32x8)a, (vsimt_f32x8)b,
+							 (vsimt_f32x8)c));
+}
+
+#endif /* VSIMT_ISA_VECTOR_AVX2_H */

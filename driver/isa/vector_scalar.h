@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Vectors of one lane. Include vector.h rather than this. */
+#ifndef VSIMT_ISA_VECTOR_SCALAR_H
+#define VSIMT_ISA_VECTOR_SCALAR_H
+
+#define VEC_LANES	1
+#define VEC_HAS_FLOAT	false
+#define VEC_UNROLL
+#define vec		u32
+
+static __always_inline vec vec_load(const void *at)
+{
+	return *(const u32 *)at;
+}
+
+static __always_inline void vec_store(void *at, vec value)
+{
+	*(u32 *)at = value;
+}
+
+static __always_inline vec vec_splat(u32 value)
+{
+	return value;
+}
+
+/* The lane numbers of the @i-th vec of a row. */
+static __always_inline vec vec_lane_ids(u32 i)
+{
+	return i;
+}
+
+/* All ones in those of the @i-th vec's lanes that are in @lanes, and the reverse. */
+static __always_inline vec vec_from_lanes(u32 lanes, u32 i)
+{
+	return -(lanes >> i & 1);
+}
+
+static __always_inline u32 vec_to_lanes(vec mask, u32 i)
+{
+	return mask >> 31 << i;
+}
+
+static __always_inline bool vec_is_zero(vec a)
+{
+	return !a;
+}
+
+/* Comparisons give all ones or zero. */
+static __always_inline vec vec_equal(vec a, vec b)
+{
+	return -(u32)(a == b);
+}
+
+static __always_inline vec vec_less_signed(vec a, vec b)
+{
+	return -(u32)((s32)a < (s32)b);
+}
+
+static __always_inline vec vec_less(vec a, vec b)
+{
+	return -(u32)(a < b);
+}
+
+/* Counts of 32 and more shift everything out. */
+static __always_inline vec vec_shl(vec a, vec count)
+{
+	return count < 32 ? a << count : 0;
+}
+
+static __always_inline vec vec_shr(vec a, vec count)
+{
+	return count < 32 ? a >> count : 0;
+}
+
+static __always_inline vec vec_sar(vec a, vec count)
+{
+	return (s32)a >> (count < 32 ? count : 31);
+}
+
+static __always_inline vec vec_mul_high(vec a, vec b)
+{
+	return (u64)a * b >> 32;
+}
+
+static __always_inline vec vec_mul_high_signed(vec a, vec b)
+{
+	return (s64)(s32)a * (s32)b >> 32;
+}
+
+/* Declared for code that VEC_HAS_FLOAT removes. */
+vec vec_fadd(vec a, vec b);
+vec vec_fsub(vec a, vec b);
+vec vec_fmul(vec a, vec b);
+vec vec_fma(vec a, vec b, vec c);
+
+#endif /* VSIMT_ISA_VECTOR_SCALAR_H */
