@@ -4,7 +4,7 @@ vsimt-y += $(addprefix driver/isa/,opcode.o verify.o form.o decode.o program.o \
 	real.o approx.o integer.o float.o alu.o flow.o sync.o control.o memory.o log.o warp.o)
 
 # For any object that includes isa/step.h to get its AVX2 path.
-VSIMT_AVX2_CFLAGS := -msse -msse2 -mavx2 -mfma -ffp-contract=off -fno-math-errno
+VSIMT_AVX2_CFLAGS := -msse -msse2 -mavx2 -mfma -mf16c -ffp-contract=off -fno-math-errno
 
 vsimt-$(CONFIG_X86_64) += driver/isa/alu_avx2.o
 CFLAGS_driver/isa/alu_avx2.o += $(VSIMT_AVX2_CFLAGS)
