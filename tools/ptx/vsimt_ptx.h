@@ -200,8 +200,8 @@ void vsimt_ptx_init_data(const struct vsimt_ptx_module *module, uint64_t data_ad
 int vsimt_ptx_program(const struct vsimt_ptx_module *module, uint64_t data_address,
 		      void **program, size_t *size);
 
-/* Find the origin of instruction @pc of the kernel with this @index. Fails with -ENOENT. */
-int vsimt_ptx_locate(const struct vsimt_ptx_module *module, uint32_t index, uint32_t pc,
+/* Find the origin of the program's instruction number @pc. Fails with -ENOENT. */
+int vsimt_ptx_locate(const struct vsimt_ptx_module *module, uint32_t pc,
 		     struct vsimt_ptx_location *location);
 
 struct vsimt_context;
