@@ -9,24 +9,6 @@
 #define FLOAT_EFFORT	1000
 #define SPECIAL_EFFORT	4000
 
-enum kind { INTEGER, FLOAT, CONVERSION };
-
-static enum kind kind_of(const struct vsimt_insn *insn)
-{
-	bool is_float = vsimt_type_is_float(insn->type);
-
-	if (insn->op == VSIMT_OPC_CVT)
-		return is_float || vsimt_type_is_float(insn->mode) ? CONVERSION : INTEGER;
-	return is_float && insn->op != VSIMT_OPC_MOV && insn->op != VSIMT_OPC_SELP ? FLOAT : INTEGER;
-}
-
-static u32 effort_of(const struct vsimt_decoded *op, enum kind kind)
-{
-	if (kind == INTEGER)
-		return INTEGER_EFFORT;
-	return op->unit == VSIMT_UNIT_SFU ? SPECIAL_EFFORT : FLOAT_EFFORT;
-}
-
 void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
 		   struct vsimt_step *out)
 {
@@ -35,7 +17,7 @@ void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op
 	bool carries = shapes[VSIMT_FIELD_E] == VSIMT_SHAPE_Q;
 	bool to_pred = shapes[VSIMT_FIELD_D] == VSIMT_SHAPE_P;
 	u32 c_pred = vsimt_pred(warp, insn->c), pred = 0;
-	enum kind kind = kind_of(insn);
+	bool is_float = vsimt_insn_is_float(insn);
 
 	vsimt_for_each_lane(lane, lanes) {
 		u64 a = vsimt_lane_a(warp, op, lane), b = vsimt_lane_b(warp, op, lane);
@@ -46,9 +28,9 @@ void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op
 		else if (shapes[VSIMT_FIELD_C])
 			c = vsimt_lane_c(warp, op, lane);
 
-		if (kind == INTEGER)
+		if (!is_float)
 			result = vsimt_integer_op(insn, a, b, c, vsimt_lane_e(warp, op, lane));
-		else if (kind == FLOAT)
+		else if (insn->op != VSIMT_OPC_CVT)
 			result = vsimt_float_op(insn, a, b, c);
 		else
 			result = vsimt_convert(insn, a);
@@ -62,5 +44,8 @@ void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op
 	}
 	if (carries || to_pred)
 		vsimt_set_pred(warp, carries ? insn->e : insn->d, lanes, pred);
-	out->effort += effort_of(op, kind);
+	if (is_float)
+		out->effort += op->unit == VSIMT_UNIT_SFU ? SPECIAL_EFFORT : FLOAT_EFFORT;
+	else
+		out->effort += INTEGER_EFFORT;
 }

@@ -38,9 +38,9 @@ static struct vsimt_real divide(u8 type, struct vsimt_real a, struct vsimt_real 
 	return vsimt_real_div(a, b);
 }
 
-static struct vsimt_real rounded(u8 type, struct vsimt_real x)
+static struct vsimt_real as_f64(struct vsimt_real x)
 {
-	return vsimt_real_unpack(type, vsimt_real_pack(type, x, 0), 0);
+	return vsimt_real_unpack(VSIMT_T_F64, vsimt_real_pack(VSIMT_T_F64, x, 0), 0);
 }
 
 static bool test(u8 mode, u8 type, u64 bits)
@@ -64,7 +64,7 @@ static bool test(u8 mode, u8 type, u64 bits)
 	}
 }
 
-static struct vsimt_real unary(u8 op, u8 type, struct vsimt_real a, u32 flags)
+static struct vsimt_real unary(u8 op, struct vsimt_real a, u32 flags)
 {
 	switch (op) {
 	case VSIMT_OPC_RINT:
@@ -74,7 +74,7 @@ static struct vsimt_real unary(u8 op, u8 type, struct vsimt_real a, u32 flags)
 	case VSIMT_OPC_SQRT:
 		return vsimt_real_sqrt(a);
 	case VSIMT_OPC_RSQRT:
-		return vsimt_real_div(VSIMT_REAL_ONE, rounded(type, vsimt_real_sqrt(a)));
+		return vsimt_real_div(VSIMT_REAL_ONE, as_f64(vsimt_real_sqrt(a)));
 	case VSIMT_OPC_SIN:
 		return vsimt_real_sin(a);
 	case VSIMT_OPC_COS:
@@ -129,7 +129,7 @@ static u64 element_op(const struct vsimt_insn *insn, u8 type, u64 a, u64 b, u64 
 		break;
 	case VSIMT_OPC_RINT:
 	case VSIMT_OPC_RCP ... VSIMT_OPC_TANH:
-		x = unary(insn->op, type, x, flags);
+		x = unary(insn->op, x, flags);
 		break;
 	default:
 		x = binary(insn->op, type, x, vsimt_real_unpack(type, b, flags), flags);

@@ -40,24 +40,29 @@ static const struct {
 	{ VSIMT_OPC_PXOR,	VSIMT_TS_NONE,	VSIMT_FORM_PXOR },
 };
 
+static enum vsimt_form general_form(const struct vsimt_insn *insn)
+{
+	return vsimt_insn_is_float(insn) ? VSIMT_FORM_FLOAT : VSIMT_FORM_INTEGER;
+}
+
 static enum vsimt_form plain_form(const struct vsimt_insn *insn)
 {
 	if (insn->flags)
-		return VSIMT_FORM_ALU;
+		return general_form(insn);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_forms); i++)
 		if (plain_forms[i].op == insn->op && plain_forms[i].types & BIT(insn->type))
 			return plain_forms[i].form;
-	return VSIMT_FORM_ALU;
+	return general_form(insn);
 }
 
 static enum vsimt_form convert_form(const struct vsimt_insn *insn)
 {
 	if (insn->flags || !(BIT(insn->mode) & VSIMT_TS_WORDS))
-		return VSIMT_FORM_ALU;
+		return general_form(insn);
 	if (BIT(insn->type) & VSIMT_TS_I32)
 		return VSIMT_FORM_MOV;
 	if (!(BIT(insn->type) & I64))
-		return VSIMT_FORM_ALU;
+		return general_form(insn);
 	if (BIT(insn->mode) & I64)
 		return VSIMT_FORM_MOV64;
 	return insn->mode == VSIMT_T_S32 ? VSIMT_FORM_SEXT64 : VSIMT_FORM_ZEXT64;
@@ -71,7 +76,7 @@ static enum vsimt_form compare_form(struct vsimt_decoded *op)
 
 	if (!(BIT(insn->type) & VSIMT_TS_I32) || compare == VSIMT_CMP_FALSE ||
 	    compare == VSIMT_CMP_NUM)
-		return VSIMT_FORM_ALU;
+		return general_form(insn);
 
 	if (hweight8(compare) == 2) {
 		op->traits |= VSIMT_TRAIT_NEGATE;

@@ -7,7 +7,8 @@
 
 enum vsimt_form {
 	/* Out of line: these run any instruction of their kind. */
-	VSIMT_FORM_ALU,
+	VSIMT_FORM_INTEGER,
+	VSIMT_FORM_FLOAT,
 	VSIMT_FORM_MEMORY,
 	VSIMT_FORM_COLLECTIVE,
 	VSIMT_FORM_BARRIER,

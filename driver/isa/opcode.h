@@ -66,6 +66,15 @@ static inline u64 vsimt_extend(u64 value, u32 bits, bool is_signed)
 	return is_signed ? sign_extend64(value, bits - 1) : value << (64 - bits) >> (64 - bits);
 }
 
+/* Whether an arithmetic instruction treats any operand as floating point. */
+static inline bool vsimt_insn_is_float(const struct vsimt_insn *insn)
+{
+	if (insn->op == VSIMT_OPC_MOV || insn->op == VSIMT_OPC_SELP)
+		return false;
+	return vsimt_type_is_float(insn->type) ||
+	       (insn->op == VSIMT_OPC_CVT && vsimt_type_is_float(insn->mode));
+}
+
 static inline u32 vsimt_insn_elements(const struct vsimt_insn *insn)
 {
 	return 1 << (insn->flags & VSIMT_F_VECTOR) / VSIMT_F_V2;

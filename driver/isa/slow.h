@@ -11,7 +11,10 @@
 /* These leave moving the warp on to the caller. */
 void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
 		   struct vsimt_step *out);
-bool vsimt_run_alu_avx2(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes);
+void vsimt_run_integer_avx2(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			    u32 lanes, struct vsimt_step *out);
+void vsimt_run_float_avx2(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+			  struct vsimt_step *out);
 enum vsimt_event vsimt_run_memory(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 				  u32 lanes, struct vsimt_step *out);
 

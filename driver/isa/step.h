@@ -8,8 +8,8 @@
  * same bits and report the same events.
  *
  * There are three tiers. The commonest forms are cases of one switch. With AVX2,
- * vsimt_run_alu_avx2() takes most other arithmetic. The rest, and every oddity,
- * goes to plain C that handles any verified instruction a lane at a time.
+ * out-of-line vector code takes most other arithmetic. The rest, and every
+ * oddity, goes to plain C that handles any verified instruction a lane at a time.
  */
 #ifndef VSIMT_ISA_STEP_H
 #define VSIMT_ISA_STEP_H
@@ -68,8 +68,6 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp, const str
 #define C	vec_of(vsimt_source(warp, op->c), i)
 #define A_HIGH	vec_of(a + 1, i)
 #define B_HIGH	vec_of(b + 1, i)
-#define EACH(result, value)	do { for_each_vec(i) (result)[i] = (value); } while (0)
-#define WHERE(mask)		({ u32 set = 0; for_each_vec(i) set |= vec_to_lanes(mask, i); set; })
 
 /**
  * vsimt_step() - run a warp's next instruction
@@ -94,96 +92,96 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 
 	switch (op->form) {
 	case VSIMT_FORM_MOV:
-		EACH(low, A);
+		ROW_SET(low, A);
 		goto store;
 	case VSIMT_FORM_SELP:
-		EACH(low, vec_pick(vec_from_lanes(vsimt_pred(warp, op->insn.c), i), A, B));
+		ROW_SET(low, vec_pick(vec_from_lanes(vsimt_pred(warp, op->insn.c), i), A, B));
 		goto store;
 	case VSIMT_FORM_ADD:
-		EACH(low, A + B);
+		ROW_SET(low, A + B);
 		goto store;
 	case VSIMT_FORM_SUB:
-		EACH(low, A - B);
+		ROW_SET(low, A - B);
 		goto store;
 	case VSIMT_FORM_MUL:
-		EACH(low, A * B);
+		ROW_SET(low, A * B);
 		goto store;
 	case VSIMT_FORM_MAD:
-		EACH(low, A * B + C);
+		ROW_SET(low, A * B + C);
 		goto store;
 	case VSIMT_FORM_AND:
-		EACH(low, A & B);
+		ROW_SET(low, A & B);
 		goto store;
 	case VSIMT_FORM_OR:
-		EACH(low, A | B);
+		ROW_SET(low, A | B);
 		goto store;
 	case VSIMT_FORM_XOR:
-		EACH(low, A ^ B);
+		ROW_SET(low, A ^ B);
 		goto store;
 	case VSIMT_FORM_SHL:
-		EACH(low, vec_shl(A, B));
+		ROW_SET(low, vec_shl(A, B));
 		goto store;
 	case VSIMT_FORM_SHR_U:
-		EACH(low, vec_shr(A, B));
+		ROW_SET(low, vec_shr(A, B));
 		goto store;
 	case VSIMT_FORM_SHR_S:
-		EACH(low, vec_sar(A, B));
+		ROW_SET(low, vec_sar(A, B));
 		goto store;
 
 	case VSIMT_FORM_FADD:
-		if (!VEC_HAS_FLOAT)
-			goto alu;
-		EACH(low, vec_fadd(A, B));
+		if (!VEC_IS_AVX2)
+			goto floating;
+		ROW_SET(low, vec_fadd(A, B));
 		goto store;
 	case VSIMT_FORM_FSUB:
-		if (!VEC_HAS_FLOAT)
-			goto alu;
-		EACH(low, vec_fsub(A, B));
+		if (!VEC_IS_AVX2)
+			goto floating;
+		ROW_SET(low, vec_fsub(A, B));
 		goto store;
 	case VSIMT_FORM_FMUL:
-		if (!VEC_HAS_FLOAT)
-			goto alu;
-		EACH(low, vec_fmul(A, B));
+		if (!VEC_IS_AVX2)
+			goto floating;
+		ROW_SET(low, vec_fmul(A, B));
 		goto store;
 	case VSIMT_FORM_FMA:
-		if (!VEC_HAS_FLOAT)
-			goto alu;
-		EACH(low, vec_fma(A, B, C));
+		if (!VEC_IS_AVX2)
+			goto floating;
+		ROW_SET(low, vec_fma(A, B, C));
 		goto store;
 
 	case VSIMT_FORM_MOV64:
-		EACH(low, A);
-		EACH(high, A_HIGH);
+		ROW_SET(low, A);
+		ROW_SET(high, A_HIGH);
 		goto store_pair;
 	case VSIMT_FORM_SEXT64:
-		EACH(low, A);
-		EACH(high, vec_less_signed(A, vec_splat(0)));
+		ROW_SET(low, A);
+		ROW_SET(high, vec_less_signed(A, vec_splat(0)));
 		goto store_pair;
 	case VSIMT_FORM_ZEXT64:
-		EACH(low, A);
-		EACH(high, vec_splat(0));
+		ROW_SET(low, A);
+		ROW_SET(high, vec_splat(0));
 		goto store_pair;
 	case VSIMT_FORM_ADD64:
-		EACH(low, A + B);
-		EACH(high, A_HIGH + B_HIGH - vec_less(low[i], A));
+		ROW_SET(low, A + B);
+		ROW_SET(high, A_HIGH + B_HIGH - vec_less(low[i], A));
 		goto store_pair;
 	case VSIMT_FORM_MULWIDE_U:
-		EACH(low, A * B);
-		EACH(high, vec_mul_high(A, B));
+		ROW_SET(low, A * B);
+		ROW_SET(high, vec_mul_high(A, B));
 		goto store_pair;
 	case VSIMT_FORM_MULWIDE_S:
-		EACH(low, A * B);
-		EACH(high, vec_mul_high_signed(A, B));
+		ROW_SET(low, A * B);
+		ROW_SET(high, vec_mul_high_signed(A, B));
 		goto store_pair;
 
 	case VSIMT_FORM_SET_EQ:
-		pred = WHERE(vec_equal(A, B));
+		pred = ROW_WHERE(vec_equal(A, B));
 		goto store_pred;
 	case VSIMT_FORM_SET_LT_U:
-		pred = WHERE(vec_less(A, B));
+		pred = ROW_WHERE(vec_less(A, B));
 		goto store_pred;
 	case VSIMT_FORM_SET_LT_S:
-		pred = WHERE(vec_less_signed(A, B));
+		pred = ROW_WHERE(vec_less_signed(A, B));
 		goto store_pred;
 	case VSIMT_FORM_PAND:
 		pred = vsimt_pred(warp, op->insn.a) & vsimt_pred(warp, op->insn.b);
@@ -199,14 +197,14 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		step_tid(warp, op->insn.mode, low);
 		goto store;
 	case VSIMT_FORM_SREG:
-		EACH(low, vec_splat(vsimt_shape_sreg(warp->cta, op->insn.mode)));
+		ROW_SET(low, vec_splat(vsimt_shape_sreg(warp->cta, op->insn.mode)));
 		goto store;
 	case VSIMT_FORM_LD_PARAM:
-		EACH(low, vec_splat(step_param(warp, op)[0]));
+		ROW_SET(low, vec_splat(step_param(warp, op)[0]));
 		goto store;
 	case VSIMT_FORM_LD_PARAM64:
-		EACH(low, vec_splat(step_param(warp, op)[0]));
-		EACH(high, vec_splat(step_param(warp, op)[1]));
+		ROW_SET(low, vec_splat(step_param(warp, op)[0]));
+		ROW_SET(high, vec_splat(step_param(warp, op)[1]));
 		goto store_pair;
 
 	case VSIMT_FORM_LD_SHARED:
@@ -236,13 +234,15 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		return vsimt_run_control(warp, op, lanes, out, now);
 	case VSIMT_FORM_MEMORY:
 		goto memory;
+	case VSIMT_FORM_FLOAT:
+		goto floating;
 	default:
-		goto alu;
+		(VEC_IS_AVX2 ? vsimt_run_integer_avx2 : vsimt_run_alu)(warp, op, lanes, out);
+		goto next;
 	}
 
-alu:
-	if (!VEC_HAS_FLOAT || !vsimt_run_alu_avx2(warp, op, lanes))
-		vsimt_run_alu(warp, op, lanes, out);
+floating:
+	(VEC_IS_AVX2 ? vsimt_run_float_avx2 : vsimt_run_alu)(warp, op, lanes, out);
 	goto next;
 memory:
 	event = vsimt_run_memory(warp, op, lanes, out);
@@ -271,7 +271,5 @@ next:
 #undef C
 #undef A_HIGH
 #undef B_HIGH
-#undef EACH
-#undef WHERE
 
 #endif /* VSIMT_ISA_STEP_H */

@@ -22,6 +22,10 @@
 /* Unrolled, a row of results stays in four registers. */
 #define for_each_vec(i)	VEC_UNROLL for (u32 i = 0; i < ROW_VECS; i++)
 
+/* These two evaluate an expression in "i" for each vec of a row. */
+#define ROW_SET(result, value)	do { for_each_vec(i) (result)[i] = (value); } while (0)
+#define ROW_WHERE(mask)	({ u32 set = 0; for_each_vec(i) set |= vec_to_lanes(mask, i); set; })
+
 static __always_inline vec vec_of(const struct vsimt_row *row, u32 i)
 {
 	return vec_load(&row->lane[i * VEC_LANES]);
@@ -43,6 +47,25 @@ static __always_inline void row_store(struct vsimt_row *row, const vec *values, 
 			vec_store(&row->lane[i * VEC_LANES],
 				  vec_pick(vec_from_lanes(lanes, i), values[i], vec_of(row, i)));
 	}
+}
+
+struct row_result {
+	vec low[ROW_VECS];
+	vec high[ROW_VECS];
+	u32 pred;
+};
+
+static __always_inline void row_commit(struct vsimt_warp_state *warp,
+				       const struct vsimt_decoded *op, u32 lanes,
+				       const struct row_result *result)
+{
+	if (op->insn.op == VSIMT_OPC_SETP) {
+		vsimt_set_pred(warp, op->insn.d, lanes, result->pred);
+		return;
+	}
+	row_store(vsimt_dest(warp, op), result->low, lanes);
+	if (op->traits & VSIMT_TRAIT_WIDE_D)
+		row_store(vsimt_dest(warp, op) + 1, result->high, lanes);
 }
 
 #endif /* VSIMT_ISA_VECTOR_H */

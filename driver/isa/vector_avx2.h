@@ -8,7 +8,7 @@
 #define VSIMT_ISA_VECTOR_AVX2_H
 
 #define VEC_LANES	8
-#define VEC_HAS_FLOAT	true
+#define VEC_IS_AVX2	true
 #define VEC_UNROLL	_Pragma("GCC unroll 4")
 
 #define vec		vsimt_u32x8
@@ -16,9 +16,10 @@
 
 typedef VEC_TYPE(u32) vsimt_u32x8;
 typedef VEC_TYPE(int) vsimt_s32x8;
-typedef VEC_TYPE(u64) vsimt_u64x4;
+typedef VEC_TYPE(long) vsimt_s64x4;
 typedef VEC_TYPE(float) vsimt_f32x8;
 typedef VEC_TYPE(double) vsimt_f64x4;
+typedef short __attribute__((vector_size(16))) vsimt_s16x8;
 
 struct vsimt_unaligned_vec {
 	vec value;

@@ -4,7 +4,7 @@
 #define VSIMT_ISA_VECTOR_SCALAR_H
 
 #define VEC_LANES	1
-#define VEC_HAS_FLOAT	false
+#define VEC_IS_AVX2	false
 #define VEC_UNROLL
 #define vec		u32
 
@@ -87,7 +87,7 @@ static __always_inline vec vec_mul_high_signed(vec a, vec b)
 	return (s64)(s32)a * (s32)b >> 32;
 }
 
-/* Declared for code that VEC_HAS_FLOAT removes. */
+/* Declared for code that VEC_IS_AVX2 removes. */
 vec vec_fadd(vec a, vec b);
 vec vec_fsub(vec a, vec b);
 vec vec_fmul(vec a, vec b);

@@ -99,17 +99,14 @@ static const char *check_access(const struct vsimt_insn *insn)
 /* The rules that the opcode table cannot state. */
 static const char *check_combination(const struct vsimt_insn *insn)
 {
-	bool is_float = vsimt_type_is_float(insn->type);
-
 	switch (insn->op) {
 	case VSIMT_OPC_CVT:
 		if (!(BIT(insn->mode) & VSIMT_TS_CVT))
 			return "illegal source type";
-		is_float |= vsimt_type_is_float(insn->mode);
 		break;
 	case VSIMT_OPC_MUL:
 	case VSIMT_OPC_MAD:
-		if (!is_float && insn->flags & VSIMT_F_SAT)
+		if (!vsimt_insn_is_float(insn) && insn->flags & VSIMT_F_SAT)
 			return "an integer product cannot saturate";
 		break;
 	case VSIMT_OPC_REDUX:
@@ -117,7 +114,8 @@ static const char *check_combination(const struct vsimt_insn *insn)
 	case VSIMT_OPC_LD ... VSIMT_OPC_CAS:
 		return check_access(insn);
 	}
-	if (!is_float && insn->flags & (VSIMT_F_ROUND | VSIMT_F_FTZ | VSIMT_F_APPROX))
+	if (!vsimt_insn_is_float(insn) &&
+	    insn->flags & (VSIMT_F_ROUND | VSIMT_F_FTZ | VSIMT_F_APPROX))
 		return "a floating-point flag on an integer type";
 	return NULL;
 }
