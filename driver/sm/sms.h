@@ -12,55 +12,34 @@
 #include <linux/types.h>
 
 #include "core/cycles.h"
+#include "isa/warp.h"
 #include "uapi/vsimt_policy.h"
 
-struct vsimt_kernel;
 struct vsimt_log;
 struct vsimt_policies;
-struct vsimt_program;
 struct vsimt_sms;
-struct vsimt_vm;
 
 /* What the blocks of one launch share. Constant while any of them exists. */
 struct vsimt_launch {
-	struct vsimt_program *program;
-	const struct vsimt_kernel *kernel;
-	const struct vsimt_vm *vm;
+	struct vsimt_grid_state state;
 	struct vsimt_log *log;
 	const struct vsimt_grid_view *view;	/* for warp policies */
-	const void *params;			/* 16-byte aligned, zero-padded to 16 */
-	u64 id;					/* %gridid */
-	u32 params_size;
-	u32 grid[3];
-	u32 block[3];
-	u32 warps;
-	u32 shared;				/* static and dynamic bytes */
-	u32 dynamic_shared;
-	u32 local;				/* bytes for each thread */
-	u32 max_call_depth;
-};
-
-/* Where a thread went wrong. */
-struct vsimt_cta_fault {
-	u32 code;				/* enum vsimt_fault_code */
-	u32 flags;				/* VSIMT_FAULT_WRITE */
-	u32 space;
-	u32 pc;
-	u32 thread;				/* linear index in the block */
-	u64 address;
+	u32 warps;				/* of a block */
 };
 
 /*
- * The head of a block's state, which is vsimt_cta_size() bytes, cache-line
- * aligned. The bytes are zero or were left by a block of the same context.
+ * The head of a block's state, which is vsimt_cta_size() bytes of any content.
+ * It holds kernel pointers, so it must never become a block's data: registers,
+ * shared and local memory, which are vsimt_cta_data_size() bytes that are zero
+ * or were data of the same context. Both are cache-line aligned.
  */
 struct vsimt_cta {
 	struct list_head link;			/* the scheduler's, once it has ended */
 	const struct vsimt_launch *launch;
 	u64 block;				/* linear index */
 	u64 end;				/* the cycle at which it ended */
-	struct vsimt_cta_fault fault;
-	struct vsimt_counters counters;		/* complete when it ends or is detached */
+	struct vsimt_lane_fault fault;		/* its code is zero if all went well */
+	struct vsimt_counters counters;		/* of this stay, complete once it is over */
 };
 
 /* @flags are VSIMT_DEVICE_*. @profile and @policies outlive the result. NULL without memory. */
@@ -73,21 +52,21 @@ bool vsimt_sms_have_avx2(void);
 u32 vsimt_sms_window(const struct vsimt_sms *sms);
 
 size_t vsimt_cta_size(const struct vsimt_launch *launch);
-void vsimt_cta_init(struct vsimt_cta *cta, const struct vsimt_launch *launch, u64 block);
+size_t vsimt_cta_data_size(const struct vsimt_launch *launch);
+void vsimt_cta_init(struct vsimt_cta *cta, void *data, const struct vsimt_launch *launch,
+		    u64 block);
 
 /*
- * Run a new or a detached block on an SM from @start, which lies in the coming
- * window. The SM has its warp and block slots free.
+ * Run a new or a detached block on an SM from @start, which is not before the
+ * coming window. The SM has its warp and block slots free.
  */
 void vsimt_sms_attach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 start);
 /* Take a block that has not ended off its SM, to be attached again or dropped. */
-void vsimt_sms_detach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta);
+void vsimt_sms_detach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 now);
 /* The SM is empty, and @bytes of its L1 now serve as shared memory. */
 void vsimt_sms_set_carveout(struct vsimt_sms *sms, u32 sm, u32 bytes);
-/* A copy engine wrote @size bytes at @address. */
-void vsimt_sms_note_copy(struct vsimt_sms *sms, const struct vsimt_vm *vm, u64 address, u64 size);
 /* The warp policy was replaced, or its tick ran: ask it again about every resident warp. */
-void vsimt_sms_policy_changed(struct vsimt_sms *sms, bool replaced);
+void vsimt_sms_policy_changed(struct vsimt_sms *sms, u64 now, bool replaced);
 
 /* The first cycle at which an SM has something to do, or VSIMT_NEVER. */
 u64 vsimt_sms_next_cycle(const struct vsimt_sms *sms);
