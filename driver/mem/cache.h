@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A set-associative cache of sectored lines. It holds tags, never data. */
+#ifndef VSIMT_MEM_CACHE_H
+#define VSIMT_MEM_CACHE_H
+
+#include <linux/compiler.h>
+#include <linux/minmax.h>
+#include <linux/types.h>
+
+#define VSIMT_SECTOR_BYTES	32
+#define VSIMT_LINE_SECTORS	4
+#define VSIMT_LINE_BYTES	(VSIMT_LINE_SECTORS * VSIMT_SECTOR_BYTES)
+
+/* Bits of a line's number: buffers lie below 1 << 47, and local memory above. */
+#define VSIMT_LINE_BITS		41
+
+/**
+ * struct vsimt_way - a cached line
+ * @tag: see vsimt_tag()
+ * @valid: sectors that are present or on their way
+ * @dirty: sectors to write back
+ * @fill: when the last of them arrives, in the owner's terms
+ */
+struct vsimt_way {
+	u64 tag;
+	u64 valid : VSIMT_LINE_SECTORS;
+	u64 dirty : VSIMT_LINE_SECTORS;
+	u64 fill : 56;
+};
+
+/**
+ * struct vsimt_cache - the tags
+ * @sets: @nr_sets runs of @ways, each from the most to the least recently used
+ * @nr_sets: zero if there is no cache
+ * @ways: lines in a set
+ */
+struct vsimt_cache {
+	struct vsimt_way *sets;
+	u32 nr_sets;
+	u32 ways;
+};
+
+int vsimt_cache_init(struct vsimt_cache *cache, u32 bytes, u32 ways);
+void vsimt_cache_fini(struct vsimt_cache *cache);
+/* Use only @bytes, at most what the cache was made with. */
+void vsimt_cache_resize(struct vsimt_cache *cache, u32 bytes);
+
+/* Equal addresses of different owners are different lines. */
+static inline u64 vsimt_tag(u64 line, u32 owner)
+{
+	return line | (u64)owner << VSIMT_LINE_BITS;
+}
+
+static inline u32 vsimt_sector_count(u32 sectors)
+{
+	return 0x4332322132212110ULL >> sectors * 4 & 0xf;
+}
+
+/*
+ * Make a line the most recently used of its set. If it was absent, it has no
+ * valid sector, and *@evicted has the dirty sectors of the line that made way.
+ */
+static __always_inline struct vsimt_way *vsimt_cache_touch(struct vsimt_cache *cache, u64 tag,
+							   u32 *evicted)
+{
+	struct vsimt_way *set = cache->sets + (u32)tag % cache->nr_sets * cache->ways;
+	struct vsimt_way moving = set[0];
+	u32 i;
+
+	*evicted = 0;
+	for (i = 1; i < cache->ways && moving.tag != tag; i++)
+		swap(moving, set[i]);
+	if (moving.tag != tag) {
+		*evicted = moving.dirty;
+		moving = (struct vsimt_way){ .tag = tag };
+	}
+	set[0] = moving;
+	return set;
+}
+
+#endif

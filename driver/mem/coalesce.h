@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the bytes that a warp touched to cache lines, or to passes over the banks. */
+#ifndef VSIMT_MEM_COALESCE_H
+#define VSIMT_MEM_COALESCE_H
+
+#include <linux/types.h>
+
+#include "mem/span.h"
+
+#define VSIMT_BANK_BYTES	4
+#define VSIMT_MAX_BANKS		32
+
+/* A line's number, and the sectors of it that were touched. */
+struct vsimt_line {
+	u64 number;
+	u32 sectors;
+};
+
+/* Fill @lines, which has room for VSIMT_MAX_SPANS, in order of first touch. Returns how many. */
+u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines);
+
+/*
+ * The passes that @banks banks, a power of two, need for an access. Each gives
+ * one word a pass, to any number of lanes. *@conflicts is how many of them the
+ * same number of consecutive words would not need.
+ */
+u32 vsimt_bank_passes(const struct vsimt_span *spans, u32 count, u32 banks, u32 *conflicts);
+
+#endif
