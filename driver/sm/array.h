@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What lies behind sms.h: the array of SMs, and what they share. */
+#ifndef VSIMT_SM_ARRAY_H
+#define VSIMT_SM_ARRAY_H
+
+#include <linux/atomic.h>
+#include <linux/bitmap.h>
+
+#include "mem/l2.h"
+#include "sm/sm.h"
+
+#define VSIMT_MAX_WINDOW 512
+
+/* The messages of one cycle, from every SM. */
+struct vsimt_bucket {
+	struct vsimt_message *first;
+	struct vsimt_message *last;
+};
+
+/**
+ * struct vsimt_sms - a device's SMs; all but @claimed is the front phase's
+ * @rules: what they share
+ * @policies: the device's policies
+ * @watched: the SM that records its issues, or NULL
+ * @earliest: the least of @next
+ * @count: SMs
+ * @nr_busy: entries in @busy
+ * @busy: the SMs that have something to do in this window, ascending
+ * @next: each SM's vsimt_sm_next_cycle()
+ * @l2: the memory behind them
+ * @filled: the buckets that are in use
+ * @buckets: one for each cycle of the window
+ * @claimed: entries of @busy that workers have taken
+ * @sm: the SMs
+ */
+struct vsimt_sms {
+	struct vsimt_rules rules;
+	struct vsimt_policies *policies;
+	struct vsimt_sm *watched;
+	u64 earliest;
+	u32 count;
+	u32 nr_busy;
+	struct vsimt_sm *busy[VSIMT_MAX_SMS];
+	u64 next[VSIMT_MAX_SMS];
+	struct vsimt_l2 l2;
+	DECLARE_BITMAP(filled, VSIMT_MAX_WINDOW);
+	struct vsimt_bucket buckets[VSIMT_MAX_WINDOW];
+	atomic_t claimed ____cacheline_aligned;
+	struct vsimt_sm sm[];
+};
+
+/* sms.c */
+void vsimt_sms_survey(struct vsimt_sms *sms);
+
+/* govern.c */
+void vsimt_sms_read_policy(struct vsimt_sms *sms);
+void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_block *block);
+void vsimt_sms_judge_policy(struct vsimt_sms *sms);
+
+#endif

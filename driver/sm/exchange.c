@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The exchange: one thread applies a window's messages in (cycle, SM, sequence)
+ * order. Whatever it decides takes effect a whole window after the message at
+ * the earliest, so it never matters where the window happened to end.
+ */
+#include <linux/sched.h>
+
+#include "sm/array.h"
+
+/* Visiting SMs in order leaves each bucket in order, with no comparisons. */
+static void post(struct vsimt_sms *sms, struct vsimt_sm *sm)
+{
+	struct vsimt_message *message;
+
+	for (message = sm->messages; message < sm->messages + sm->nr_messages; message++) {
+		struct vsimt_bucket *bucket = &sms->buckets[message->offset];
+
+		if (test_bit(message->offset, sms->filled))
+			bucket->last->next = message;
+		else
+			bucket->first = message;
+		__set_bit(message->offset, sms->filled);
+		bucket->last = message;
+		message->next = NULL;
+	}
+	sm->nr_messages = 0;
+}
+
+static void serve(struct vsimt_l2 *l2, const struct vsimt_message *message, u64 cycle)
+{
+	struct vsimt_block *block = message->block;
+	struct vsimt_counters *counters = &block->cta.counters;
+	struct vsimt_sm *sm = block->sm;
+	u64 done;
+
+	if (message->kind == VSIMT_MESSAGE_WRITE) {
+		done = vsimt_l2_write(l2, cycle, message->tag, message->sectors, counters);
+		block->drain = max(block->drain, done - l2->latency);
+	} else {
+		done = vsimt_l2_read(l2, cycle, message->tag, message->sectors,
+				     message->kind == VSIMT_MESSAGE_UPDATE, counters);
+	}
+	done = vsimt_l1_answer(&sm->l1, done + message->delay);
+	sm->first_answer = min(sm->first_answer, done);
+}
+
+/* The access's requests came just before. Only a warp that wants a result waits for them. */
+static u64 ordered_done(const struct vsimt_sm *sm, const struct vsimt_warp *warp, u64 cycle)
+{
+	if (sm->rules->functional || !warp->state.pending->nr_writes)
+		return cycle + sm->rules->window;
+	return vsimt_l1_done(&sm->l1, sm->l1.answered);
+}
+
+/* Finish the instruction that a warp is held in, even if its block has since faulted. */
+static void finish(const struct vsimt_message *message, u64 cycle)
+{
+	struct vsimt_block *block = message->block;
+	struct vsimt_warp *warp = message->warp;
+	u64 floor = cycle + block->sm->rules->window;
+	struct vsimt_lane_fault fault;
+
+	if (message->kind == VSIMT_MESSAGE_LOG) {
+		vsimt_warp_log(&warp->state, block->cta.launch->log);
+	} else {
+		floor = ordered_done(block->sm, warp, cycle);
+		/* It was checked at issue, and no address map changes within a window. */
+		WARN_ON_ONCE(!vsimt_warp_apply(&warp->state, &fault));
+	}
+	if (warp->scheduler)
+		vsimt_scheduler_resume(warp, floor);
+}
+
+static void retire(struct vsimt_block *block, u64 now, struct list_head *ended)
+{
+	vsimt_sm_detach(block, now);
+	list_add_tail(&block->cta.link, ended);
+}
+
+static void deliver(struct vsimt_sms *sms, u32 offset, struct list_head *ended)
+{
+	u64 cycle = sms->rules.start + offset;
+	struct vsimt_message *message;
+
+	for (message = sms->buckets[offset].first; message; message = message->next) {
+		if (message->kind <= VSIMT_MESSAGE_WRITE)
+			serve(&sms->l2, message, cycle);
+		else if (message->kind != VSIMT_MESSAGE_END)
+			finish(message, cycle);
+		else if (!vsimt_sm_drain(message->block))
+			retire(message->block, cycle, ended);
+	}
+}
+
+void vsimt_sms_exchange(struct vsimt_sms *sms, struct list_head *ended)
+{
+	u32 i;
+
+	for (i = 0; i < sms->nr_busy; i++)
+		post(sms, sms->busy[i]);
+	for_each_set_bit(i, sms->filled, VSIMT_MAX_WINDOW) {
+		deliver(sms, i, ended);
+		cond_resched();
+	}
+	bitmap_zero(sms->filled, VSIMT_MAX_WINDOW);
+	for (i = 0; i < sms->nr_busy; i++)
+		sms->next[sms->busy[i]->id] = vsimt_sm_next_cycle(sms->busy[i]);
+	vsimt_sms_survey(sms);
+	vsimt_sms_judge_policy(sms);
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The warp policy, between windows: its flags, keys and throttle, and its eviction. */
+#include <linux/sched.h>
+
+#include "policy/policy.h"
+#include "sm/array.h"
+
+/* The table may have gone while the device's lock was dropped, so each window reads it anew. */
+void vsimt_sms_read_policy(struct vsimt_sms *sms)
+{
+	const struct vsimt_warp_ops *ops = vsimt_policies_warp_ops(sms->policies);
+	struct vsimt_rules *rules = &sms->rules;
+
+	if (rules->functional)
+		return;
+	rules->pick = ops->pick;
+	rules->env = vsimt_policies_warp_env(sms->policies);
+	rules->greedy = ops->flags & VSIMT_WARP_GREEDY ? U64_MAX : 0;
+	rules->rotate = ops->flags & VSIMT_WARP_ROTATE ? U64_MAX : 0;
+}
+
+/* The policy, if its keys and throttle apply. */
+static const struct vsimt_warp_ops *keyed_policy(struct vsimt_sms *sms)
+{
+	const struct vsimt_warp_ops *ops = vsimt_policies_warp_ops(sms->policies);
+
+	return sms->rules.functional || ops->pick ? NULL : ops;
+}
+
+void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_block *block)
+{
+	const struct vsimt_warp_ops *ops = keyed_policy(sms);
+	bool has_keys = ops && ops->key;
+
+	if (!block->described) {
+		if (!has_keys)
+			return;
+		vsimt_block_describe(block, block->sm->id);
+	}
+	vsimt_for_each_bit(index, block->live) {
+		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+
+		warp->key = has_keys ? vsimt_policies_warp_key(sms->policies, &warp->view) : 0;
+	}
+}
+
+static void forget_policy(struct vsimt_sms *sms, struct vsimt_sm *sm)
+{
+	struct vsimt_scheduler *scheduler;
+	struct vsimt_block *block;
+
+	list_for_each_entry(block, &sm->arriving, cta.link)
+		block->described = false;
+	vsimt_for_each_scheduler(scheduler, sm) {
+		vsimt_policies_reset_scheduler(sms->policies, &scheduler->view);
+		scheduler->idle_answers = 0;
+		vsimt_for_each_bit(slot, scheduler->resident) {
+			scheduler->warps[slot]->scratch = (struct vsimt_scratch){};
+			vsimt_warp_update_view(vsimt_scheduler_warp(scheduler, slot));
+		}
+	}
+}
+
+static void ask_again(struct vsimt_sms *sms, struct vsimt_sm *sm, u64 now)
+{
+	struct vsimt_scheduler *scheduler;
+	struct vsimt_block *block;
+
+	sm->throttle = keyed_policy(sms) ? vsimt_policies_warp_throttle(sms->policies, sm->id) : 0;
+	list_for_each_entry(block, &sm->running, cta.link)
+		vsimt_sms_ask_keys(sms, block);
+	list_for_each_entry(block, &sm->arriving, cta.link)
+		vsimt_sms_ask_keys(sms, block);
+	vsimt_for_each_scheduler(scheduler, sm)
+		vsimt_scheduler_sort(scheduler);
+	vsimt_sm_reconsider(sm, now);
+}
+
+void vsimt_sms_policy_changed(struct vsimt_sms *sms, u64 now, bool replaced)
+{
+	u32 i;
+
+	for (i = 0; i < sms->count; i++) {
+		if (replaced)
+			forget_policy(sms, &sms->sm[i]);
+		ask_again(sms, &sms->sm[i], now);
+		sms->next[i] = vsimt_sm_next_cycle(&sms->sm[i]);
+		cond_resched();
+	}
+	vsimt_sms_survey(sms);
+}
+
+static void evict(struct vsimt_sms *sms, const struct vsimt_offence *offence, u32 sm)
+{
+	if (offence->stalled)
+		vsimt_policies_evict(sms->policies, VSIMT_LEVEL_WARP, offence->cycle,
+				     "pick() stalled: scheduler %u of SM %u idled beside ready warps %#llx",
+				     offence->scheduler, sm, offence->ready);
+	else
+		vsimt_policies_evict(sms->policies, VSIMT_LEVEL_WARP, offence->cycle,
+				     "pick() answered %lld on scheduler %u of SM %u, where the ready warps were %#llx",
+				     offence->answer, offence->scheduler, sm, offence->ready);
+}
+
+/* After a window, evict a pick() for its first offence. */
+void vsimt_sms_judge_policy(struct vsimt_sms *sms)
+{
+	struct vsimt_offence first = { .cycle = VSIMT_NEVER };
+	u32 i, where = 0;
+
+	if (!sms->rules.pick)
+		return;
+	for (i = 0; i < sms->nr_busy; i++) {
+		struct vsimt_sm *sm = sms->busy[i];
+
+		if (sm->offence.cycle < first.cycle) {
+			first = sm->offence;
+			where = sm->id;
+		}
+		sm->offence.cycle = VSIMT_NEVER;
+	}
+	vsimt_policies_warp_check(sms->policies, sms->rules.end);
+	if (first.cycle != VSIMT_NEVER &&
+	    !vsimt_policies_is_default(sms->policies, VSIMT_LEVEL_WARP))
+		evict(sms, &first, where);
+}

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The hot loop with AVX2 and FMA. It runs only inside an FPU section. */
+#include "sm/issue.h"
+
+void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until)
+{
+	vsimt_sm_issue(sm, until);
+}

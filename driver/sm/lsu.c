@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The load/store unit, which an SM's schedulers share. It takes one line, or
+ * one pass over the banks, in each cycle, in order of issue.
+ */
+#include <linux/hash.h>
+
+#include "mem/vm.h"
+#include "sm/sm.h"
+
+/* Local memory lies above every buffer, with a range for each warp of each SM. */
+#define LOCAL_FIRST_LINE	(VSIMT_ADDRESS_END / VSIMT_LINE_BYTES)
+#define LOCAL_WARP_LINES	(VSIMT_ISA_MAX_LOCAL * VSIMT_WARP_SIZE / VSIMT_LINE_BYTES)
+
+#define LINE_EFFORT		100
+
+/* Queue @passes cycles of work, and return the first of them. */
+static u64 occupy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 passes, u64 now)
+{
+	u64 start = max(now, sm->lsu_free);
+
+	sm->lsu_free = start + passes;
+	scheduler->port_free = max(scheduler->unit_free[VSIMT_UNIT_LSU], sm->lsu_free);
+	scheduler->unit_free[VSIMT_UNIT_LSU] = scheduler->port_free;
+	return start;
+}
+
+static u64 on_chip(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 passes, u64 now)
+{
+	u64 last = occupy(sm, scheduler, passes, now) + passes - 1;
+
+	return (last + sm->rules->profile->shared_latency) | VSIMT_FROM_MEMORY;
+}
+
+u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+		     struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now)
+{
+	u32 conflicts, passes = vsimt_bank_passes(sm->step.spans, sm->step.nr_spans,
+						  sm->rules->profile->shared_banks, &conflicts);
+
+	if (conflicts)
+		warp->block->cta.counters.bank_conflicts += conflicts;
+	if (unlikely(vsimt_op_polls(op)))
+		vsimt_scheduler_poll(scheduler);
+	return on_chip(sm, scheduler, passes, now);
+}
+
+/* With too many requests outstanding, a scheduler's next memory instruction waits. */
+static void update_gate(struct vsimt_l1 *l1, struct vsimt_scheduler *scheduler)
+{
+	scheduler->gate_open = vsimt_l1_is_answered(l1, scheduler->gate) ?
+			       vsimt_l1_done(l1, scheduler->gate) : VSIMT_UNKNOWN;
+	scheduler->unit_free[VSIMT_UNIT_LSU] = max(scheduler->port_free, scheduler->gate_open);
+}
+
+static enum vsimt_message_kind request_kind(const struct vsimt_decoded *op)
+{
+	if (op->insn.op == VSIMT_OPC_LD)
+		return VSIMT_MESSAGE_READ;
+	return op->insn.op == VSIMT_OPC_ST ? VSIMT_MESSAGE_WRITE : VSIMT_MESSAGE_UPDATE;
+}
+
+/* Stores to local memory are read back by the same thread, so L1 keeps them too. */
+static bool uses_l1(const struct vsimt_decoded *op, enum vsimt_event event)
+{
+	if (event == VSIMT_EVENT_LOCAL)
+		return true;
+	return event == VSIMT_EVENT_GLOBAL && op->insn.op == VSIMT_OPC_LD &&
+	       (op->insn.flags & VSIMT_F_CACHE) != VSIMT_F_CG;
+}
+
+static u64 first_line(const struct vsimt_warp *warp, enum vsimt_event event)
+{
+	u64 owner = warp->view.sm * VSIMT_MAX_SM_WARPS + warp->state.warpid;
+
+	return event == VSIMT_EVENT_LOCAL ? LOCAL_FIRST_LINE + owner * LOCAL_WARP_LINES : 0;
+}
+
+/* Send the lines of an instruction through L1. Returns the last request that a load needs. */
+static u64 request_lines(struct vsimt_sm *sm, struct vsimt_warp *warp,
+			 const struct vsimt_decoded *op, enum vsimt_event event, u32 count, u64 now)
+{
+	const struct vsimt_grid_state *grid = &warp->block->cta.launch->state;
+	enum vsimt_message_kind kind = request_kind(op);
+	/* L1 is not coherent, so what a launch left there is of no use to the next. */
+	u32 l1_owner = hash_32(grid->vm->id, 32) + grid->id;
+	u32 i, delay = sm->lsu_free - count - now;
+	u64 base = first_line(warp, event), request = 0;
+	bool cached = uses_l1(op, event);
+
+	for (i = 0; i < count; i++) {
+		u32 wanted = sm->lines[i].sectors, sectors = wanted;
+		u64 line = base + sm->lines[i].number;
+		struct vsimt_message *message;
+
+		if (cached)
+			sectors = vsimt_l1_lookup(&sm->l1, vsimt_tag(line, l1_owner), wanted,
+						  &request);
+		if (kind != VSIMT_MESSAGE_READ) {
+			sectors = wanted;
+		} else if (cached) {
+			warp->view.l1_hits += vsimt_sector_count(wanted & ~sectors);
+			warp->view.l1_misses += vsimt_sector_count(sectors);
+		}
+		if (!sectors)
+			continue;
+		request = vsimt_l1_request(&sm->l1);
+		message = vsimt_sm_send(sm, warp->block, kind, now);
+		message->tag = vsimt_tag(line, grid->vm->id);
+		message->sectors = sectors;
+		message->delay = delay + i;
+	}
+	return request;
+}
+
+static u64 load_stamp(const struct vsimt_l1 *l1, u64 request, u64 floor)
+{
+	return max(floor, vsimt_l1_done(l1, request)) | VSIMT_FROM_MEMORY;
+}
+
+/* Time an access to constant, global or local memory. */
+u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
+		     enum vsimt_event event, u64 now)
+{
+	struct vsimt_scheduler *scheduler = warp->scheduler;
+	u32 count = vsimt_coalesce(sm->step.spans, sm->step.nr_spans, sm->lines);
+	u64 request, floor;
+
+	sm->step.effort += count * LINE_EFFORT;
+	if (event == VSIMT_EVENT_CONST)
+		return on_chip(sm, scheduler, count, now);
+	floor = occupy(sm, scheduler, count, now) + count - 1 + sm->rules->profile->l1_latency;
+	request = request_lines(sm, warp, op, event, count, now);
+	scheduler->gate = vsimt_l1_gate(&sm->l1);
+	update_gate(&sm->l1, scheduler);
+
+	if (!op->nr_writes || event == VSIMT_EVENT_ORDERED)
+		return 0;
+	if (vsimt_l1_is_answered(&sm->l1, request))
+		return load_stamp(&sm->l1, request, floor);
+	sm->loads[sm->nr_loads++] = (struct vsimt_load){ warp, op, request, floor };
+	warp->block->loads++;
+	return VSIMT_UNKNOWN | VSIMT_FROM_MEMORY;
+}
+
+static void complete_load(struct vsimt_sm *sm, const struct vsimt_load *load)
+{
+	struct vsimt_warp *warp = load->warp;
+
+	warp->block->loads--;
+	vsimt_board_write(warp, load->op, load_stamp(&sm->l1, load->request, load->floor));
+	if (warp->scheduler && warp->wake >= VSIMT_UNKNOWN && warp->floor < VSIMT_UNKNOWN)
+		vsimt_scheduler_resume(warp, warp->floor);
+}
+
+/* Act on the answers of the last exchange. The SM does this itself, to spare the front phase. */
+void vsimt_lsu_collect(struct vsimt_sm *sm)
+{
+	struct vsimt_scheduler *scheduler;
+	u32 i;
+
+	if (sm->first_answer == VSIMT_UNKNOWN)
+		return;
+	sm->first_answer = VSIMT_UNKNOWN;
+	for (i = 0; i < sm->nr_loads; i++)
+		if (sm->loads[i].warp)
+			complete_load(sm, &sm->loads[i]);
+	sm->nr_loads = 0;
+	vsimt_for_each_scheduler(scheduler, sm) {
+		if (scheduler->gate_open != VSIMT_UNKNOWN)
+			continue;
+		update_gate(&sm->l1, scheduler);
+		if (scheduler->ready & scheduler->wants[VSIMT_UNIT_LSU])
+			vsimt_scheduler_poke(scheduler, scheduler->unit_free[VSIMT_UNIT_LSU]);
+	}
+}
+
+/* A block has ended without waiting for some of its loads. */
+void vsimt_lsu_forget(struct vsimt_block *block)
+{
+	struct vsimt_load *load;
+
+	for (load = block->sm->loads; block->loads; load++) {
+		if (load->warp && load->warp->block == block) {
+			load->warp = NULL;
+			block->loads--;
+		}
+	}
+}

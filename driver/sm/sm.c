@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Running one SM through a window, in short FPU sections. */
+#include <linux/errno.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "sm/fpu.h"
+#include "sm/sm.h"
+
+/*
+ * The load/store unit takes a line a cycle, and a scheduler waits for its last
+ * instruction to pass through. A warp that sends anything else is held for the
+ * rest of the window, and a block that ends is not replaced within it.
+ */
+static u32 message_limit(const struct vsimt_rules *rules)
+{
+	return rules->window + VSIMT_MAX_SCHEDULERS * VSIMT_MAX_SPANS + VSIMT_MAX_SM_WARPS +
+	       VSIMT_MAX_SM_BLOCKS;
+}
+
+int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
+{
+	u32 i;
+
+	sm->rules = rules;
+	sm->id = id;
+	sm->first_answer = VSIMT_UNKNOWN;
+	sm->offence.cycle = VSIMT_NEVER;
+	INIT_LIST_HEAD(&sm->arriving);
+	INIT_LIST_HEAD(&sm->running);
+	INIT_LIST_HEAD(&sm->draining);
+	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++) {
+		vsimt_scheduler_init(&sm->schedulers[i], &sm->counters.stall_no_warp);
+		sm->schedulers[i].view.sm = id;
+		sm->schedulers[i].view.index = i;
+	}
+	sm->messages = kvmalloc_array(message_limit(rules), sizeof(*sm->messages),
+				      GFP_KERNEL_ACCOUNT);
+	sm->loads = kvmalloc_array(rules->window + VSIMT_MAX_SCHEDULERS, sizeof(*sm->loads),
+				   GFP_KERNEL_ACCOUNT);
+	if (!sm->messages || !sm->loads)
+		return -ENOMEM;
+	return vsimt_l1_init(&sm->l1, rules->profile);
+}
+
+/* Also undoes a vsimt_sm_init() of zeroed memory that failed, or never ran. */
+void vsimt_sm_fini(struct vsimt_sm *sm)
+{
+	vsimt_l1_fini(&sm->l1);
+	kvfree(sm->loads);
+	kvfree(sm->messages);
+	kvfree(sm->watch);
+}
+
+static struct vsimt_block *first_block(const struct list_head *list)
+{
+	return list_first_entry(list, struct vsimt_block, cta.link);
+}
+
+static u64 first_due(const struct list_head *list)
+{
+	return list_empty(list) ? VSIMT_UNKNOWN : first_block(list)->cta.end;
+}
+
+u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm)
+{
+	u64 next = min(first_due(&sm->arriving), first_due(&sm->draining));
+	u32 i;
+
+	if (!list_empty(&sm->running))
+		next = min(next, sm->first_answer);
+	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
+		next = min(next, sm->schedulers[i].next);
+	return next < VSIMT_UNKNOWN ? next : VSIMT_NEVER;
+}
+
+static void begin_section(struct vsimt_sm *sm)
+{
+	sm->step.effort = 0;
+	if (sm->rules->avx2)
+		vsimt_fpu_begin();
+}
+
+static void end_section(struct vsimt_sm *sm)
+{
+	if (sm->rules->avx2)
+		vsimt_fpu_end();
+}
+
+/* Let others have the CPU. No vector register lives across a call, so the hot loop can. */
+void vsimt_sm_breathe(struct vsimt_sm *sm)
+{
+	end_section(sm);
+	cond_resched();
+	begin_section(sm);
+}
+
+/* Policies run outside FPU sections. The effort runs on, so that the SM still breathes. */
+s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
+{
+	u32 effort = sm->step.effort + VSIMT_ISSUE_EFFORT;
+	s64 answer;
+
+	end_section(sm);
+	answer = sm->rules->pick(sm->rules->env, &scheduler->view);
+	begin_section(sm);
+	sm->step.effort = effort;
+	if (effort > VSIMT_SECTION_EFFORT)
+		vsimt_sm_breathe(sm);
+	return answer;
+}
+
+static void issue_until(struct vsimt_sm *sm, u64 until)
+{
+	if (VSIMT_HAVE_FPU_PATH && sm->rules->avx2)
+		vsimt_sm_issue_avx2(sm, until);
+	else
+		vsimt_sm_issue_baseline(sm, until);
+}
+
+static void end_drained(struct vsimt_sm *sm)
+{
+	const struct vsimt_rules *rules = sm->rules;
+
+	while (first_due(&sm->draining) < rules->end) {
+		struct vsimt_block *block = first_block(&sm->draining);
+
+		list_del(&block->cta.link);
+		block->stage = VSIMT_BLOCK_ENDING;
+		vsimt_sm_send(sm, block, VSIMT_MESSAGE_END, max(block->cta.end, rules->start));
+	}
+}
+
+void vsimt_sm_run(struct vsimt_sm *sm)
+{
+	const struct vsimt_rules *rules = sm->rules;
+	u32 i;
+
+	sm->work = 0;
+	sm->governed = rules->pick || sm->throttle || sm->watch;
+	vsimt_lsu_collect(sm);
+	end_drained(sm);
+	/* Messages have no way to name a cycle before the window. */
+	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
+		sm->schedulers[i].next = max(sm->schedulers[i].next, rules->start);
+
+	begin_section(sm);
+	while (first_due(&sm->arriving) < rules->end) {
+		issue_until(sm, first_due(&sm->arriving));
+		vsimt_sm_arrive(first_block(&sm->arriving));
+	}
+	issue_until(sm, rules->end);
+	end_section(sm);
+}

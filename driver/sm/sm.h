@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One SM. In a window, only the worker that has claimed it touches it. */
+#ifndef VSIMT_SM_SM_H
+#define VSIMT_SM_SM_H
+
+#include "mem/coalesce.h"
+#include "mem/l1.h"
+#include "sm/scheduler.h"
+
+/* Nanoseconds of host time, roughly, after which an FPU section ends. */
+#define VSIMT_SECTION_EFFORT	30000
+/* The effort of an ordinary instruction, with its cache misses on the host. */
+#define VSIMT_ISSUE_EFFORT	100
+
+/**
+ * struct vsimt_unit_timing - the cycles that an instruction of a unit takes
+ * @latency: until its result can be read
+ * @interval: until its scheduler can use the unit again
+ * @gap: until its warp can issue again
+ */
+struct vsimt_unit_timing {
+	u32 latency;
+	u32 interval;
+	u32 gap;
+};
+
+/**
+ * struct vsimt_rules - what all SMs of a device share; constant during a window
+ * @units: by &enum vsimt_unit
+ * @issue_interval: cycles for which an instruction occupies its scheduler
+ * @burst: most instructions of one turn; above 1 only in functional mode
+ * @untimed: the last &enum vsimt_event that needs nothing done about it
+ * @barrier_latency: from the last arrival at a barrier to the release
+ * @greedy: all ones if the warp that issued last goes first
+ * @rotate: all ones if the warps after it go first
+ * @start: the window's first cycle
+ * @end: the cycle after its last
+ * @window: the longest that a window can be
+ * @functional: there are no caches or latencies
+ * @avx2: lanes run on the AVX2 path
+ * @profile: the device
+ * @pick: the policy's pick(), or NULL
+ * @env: its first argument
+ */
+struct vsimt_rules {
+	struct vsimt_unit_timing units[VSIMT_UNIT_COUNT];
+	u32 issue_interval;
+	u32 burst;
+	enum vsimt_event untimed;
+	u32 barrier_latency;
+	u64 greedy;
+	u64 rotate;
+	u64 start;
+	u64 end;
+	u32 window;
+	bool functional;
+	bool avx2;
+	const struct vsimt_profile *profile;
+	s64 (*pick)(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler);
+	struct vsimt_env *env;
+};
+
+enum vsimt_message_kind {
+	VSIMT_MESSAGE_READ,
+	VSIMT_MESSAGE_UPDATE,
+	VSIMT_MESSAGE_WRITE,
+	VSIMT_MESSAGE_APPLY,
+	VSIMT_MESSAGE_LOG,
+	VSIMT_MESSAGE_END,
+};
+
+/**
+ * struct vsimt_message - something for the front phase to do
+ * @next: the next of the same cycle, from any SM
+ * @block: the sender
+ * @tag: READ, UPDATE, WRITE: the line
+ * @warp: APPLY, LOG: the warp, which is held
+ * @delay: READ, UPDATE, WRITE: cycles that it spent in the load/store unit
+ * @offset: its cycle, from the window's start
+ * @kind: &enum vsimt_message_kind
+ * @sectors: READ, UPDATE, WRITE: which of the line
+ */
+struct vsimt_message {
+	struct vsimt_message *next;
+	struct vsimt_block *block;
+	union {
+		u64 tag;
+		struct vsimt_warp *warp;
+	};
+	u32 delay;
+	u16 offset;
+	u8 kind;
+	u8 sectors;
+};
+
+/**
+ * struct vsimt_load - a load whose L1 request has not been answered
+ * @warp: its warp, or NULL if the block has left
+ * @op: the instruction
+ * @request: the last request that it needs
+ * @floor: when it would complete if all its lines were present
+ */
+struct vsimt_load {
+	struct vsimt_warp *warp;
+	const struct vsimt_decoded *op;
+	u64 request;
+	u64 floor;
+};
+
+/**
+ * struct vsimt_offence - the first wrong answer that an SM had from pick()
+ * @cycle: when, or VSIMT_NEVER
+ * @answer: the answer
+ * @ready: the warps on offer
+ * @scheduler: which scheduler asked
+ * @stalled: the answer was legal, but one refusal too many
+ */
+struct vsimt_offence {
+	u64 cycle;
+	s64 answer;
+	u64 ready;
+	u32 scheduler;
+	bool stalled;
+};
+
+/**
+ * struct vsimt_watch - the record of what an SM issues
+ * @from: the first cycle to record
+ * @to: the cycle after the last
+ * @count: entries in @issues
+ * @issues: those of this window
+ */
+struct vsimt_watch {
+	u64 from;
+	u64 to;
+	u32 count;
+	struct vsimt_trace_issue issues[];
+};
+
+/**
+ * struct vsimt_sm - an SM
+ * @rules: the device's
+ * @governed: not zero if picking takes vsimt_sm_choose()
+ * @lsu_free: when the load/store unit, which its schedulers share, is free
+ * @messages: those of this window, a bounded number; see message_limit()
+ * @loads: unanswered loads, at most one for each cycle of a window and scheduler
+ * @nr_messages: entries in @messages
+ * @nr_loads: entries in @loads
+ * @id: its number
+ * @throttle: warps of a scheduler that may issue, or 0 for all
+ * @work: about how many instructions its last window was worth
+ * @first_answer: the earliest completion among the last exchange's answers
+ * @arrivals: warps that have been attached
+ * @ids: warp numbers in use
+ * @l1: its L1
+ * @arriving: blocks of that stage, by start
+ * @running: blocks of that stage
+ * @draining: blocks of that stage, by end
+ * @watch: NULL unless it is the watched SM
+ * @offence: see there
+ * @counters: of the blocks that have gone, and the time with no warp
+ * @schedulers: its warp schedulers; unused ones never have a turn
+ * @step: the details of the instruction that is being issued
+ * @lines: its lines
+ */
+struct vsimt_sm {
+	const struct vsimt_rules *rules;
+	u64 governed;
+	u64 lsu_free;
+	struct vsimt_message *messages;
+	struct vsimt_load *loads;
+	u32 nr_messages;
+	u32 nr_loads;
+	u32 id;
+	u32 throttle;
+	u32 work;
+	u64 first_answer;
+	u64 arrivals;
+	u64 ids;
+	struct vsimt_l1 l1;
+	struct list_head arriving;
+	struct list_head running;
+	struct list_head draining;
+	struct vsimt_watch *watch;
+	struct vsimt_offence offence;
+	struct vsimt_counters counters;
+	struct vsimt_scheduler schedulers[VSIMT_MAX_SCHEDULERS];
+	struct vsimt_step step;
+	struct vsimt_line lines[VSIMT_MAX_SPANS];
+};
+
+#define vsimt_for_each_scheduler(scheduler, sm) \
+	for (scheduler = (sm)->schedulers; \
+	     scheduler < (sm)->schedulers + (sm)->rules->profile->schedulers; scheduler++)
+
+/* sm.c */
+int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules);
+void vsimt_sm_fini(struct vsimt_sm *sm);
+u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm);
+void vsimt_sm_run(struct vsimt_sm *sm);
+void vsimt_sm_breathe(struct vsimt_sm *sm);
+s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler);
+
+/* issue.h, built for each lane path: take every turn before @until. */
+void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until);
+void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until);
+
+/* choose.c */
+int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 eligible, u64 now);
+void vsimt_warp_update_view(struct vsimt_warp *warp);
+
+/* event.c */
+void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
+		    enum vsimt_event event, u64 now);
+
+/* barrier.c */
+void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *arrival, u64 now);
+void vsimt_barrier_recount(struct vsimt_block *block, u64 now);
+
+/* lsu.c: these return the scoreboard entry for the instruction's results. */
+u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+		     struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now);
+u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
+		     enum vsimt_event event, u64 now);
+void vsimt_lsu_collect(struct vsimt_sm *sm);
+void vsimt_lsu_forget(struct vsimt_block *block);
+
+/* stay.c */
+void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_block *block, u64 start);
+void vsimt_sm_arrive(struct vsimt_block *block);
+void vsimt_sm_exit(struct vsimt_warp *warp, u64 now);
+void vsimt_sm_fault(struct vsimt_block *block, const struct vsimt_lane_fault *fault, u64 now);
+bool vsimt_sm_drain(struct vsimt_block *block);
+void vsimt_sm_detach(struct vsimt_block *block, u64 now);
+void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now);
+
+/* count.c */
+void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
+		      const struct vsimt_rules *rules);
+void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_block *block);
+void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out);
+void vsimt_sm_census(const struct vsimt_sm *sm, struct vsimt_warp_census *out);
+
+static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_block *block,
+						  enum vsimt_message_kind kind, u64 now)
+{
+	struct vsimt_message *message = &sm->messages[sm->nr_messages++];
+
+	message->block = block;
+	message->kind = kind;
+	message->offset = now - sm->rules->start;
+	return message;
+}
+
+/* The slot that the policy's keys and flags choose among @warps. */
+static __always_inline u32 vsimt_sm_first(const struct vsimt_rules *rules,
+					  const struct vsimt_scheduler *scheduler, u64 warps)
+{
+	u64 stay = warps & scheduler->last & rules->greedy;
+	u64 after = warps & -(scheduler->last << 1) & rules->rotate;
+
+	return __builtin_ctzll(stay | after ?: warps);
+}
+
+/* Whether @op reads memory that another warp may be about to write. */
+static inline bool vsimt_op_polls(const struct vsimt_decoded *op)
+{
+	return op->nr_writes && (op->insn.op != VSIMT_OPC_LD || op->insn.flags & VSIMT_F_ORDERED);
+}
+
+#endif

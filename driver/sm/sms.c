@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Making a device's SMs, placing blocks on them, and sharing them out to workers. */
+#include <linux/overflow.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "policy/policy.h"
+#include "sm/array.h"
+#include "sm/fpu.h"
+
+/* In functional mode a warp runs this many instructions before the next has a turn. */
+#define FUNCTIONAL_BURST	64
+/* Instructions in a window that pay for waking other workers. */
+#define PARALLEL_WORK		6000
+
+bool vsimt_sms_have_avx2(void)
+{
+	return vsimt_fpu_usable();
+}
+
+static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile)
+{
+	const struct vsimt_unit_timing units[] = {
+		[VSIMT_UNIT_INT] = { profile->int_latency, profile->int_interval, 1 },
+		[VSIMT_UNIT_FP32] = { profile->fp32_latency, profile->fp32_interval, 1 },
+		[VSIMT_UNIT_FP64] = { profile->fp64_latency, profile->fp64_interval, 1 },
+		[VSIMT_UNIT_SFU] = { profile->sfu_latency, profile->sfu_interval, 1 },
+		[VSIMT_UNIT_LSU] = { profile->shared_latency, profile->lsu_interval, 1 },
+		[VSIMT_UNIT_CTRL] = { profile->int_latency, 1, profile->branch_latency },
+	};
+
+	memcpy(rules->units, units, sizeof(rules->units));
+	rules->issue_interval = profile->issue_interval;
+	rules->barrier_latency = profile->barrier_latency;
+	rules->burst = 1;
+	rules->untimed = VSIMT_EVENT_NONE;
+}
+
+/* Warps take turns whatever the policy, so that each makes progress. */
+static void set_functional_rules(struct vsimt_rules *rules)
+{
+	u32 unit;
+
+	for (unit = 0; unit < VSIMT_UNIT_COUNT; unit++)
+		rules->units[unit] = (struct vsimt_unit_timing){ 1, 1, 1 };
+	rules->issue_interval = 1;
+	rules->barrier_latency = 1;
+	rules->burst = FUNCTIONAL_BURST;
+	rules->untimed = VSIMT_EVENT_LOCAL;
+	rules->rotate = U64_MAX;
+}
+
+static void set_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile, u32 flags)
+{
+	rules->profile = profile;
+	rules->window = min3(profile->l2_latency, profile->retire_latency, (u32)VSIMT_MAX_WINDOW);
+	rules->avx2 = !(flags & VSIMT_DEVICE_BASELINE) && vsimt_sms_have_avx2();
+	rules->functional = flags & VSIMT_DEVICE_FUNCTIONAL;
+	if (rules->functional)
+		set_functional_rules(rules);
+	else
+		set_timed_rules(rules, profile);
+}
+
+struct vsimt_sms *vsimt_sms_create(const struct vsimt_profile *profile, u32 flags,
+				   struct vsimt_policies *policies)
+{
+	struct vsimt_sms *sms;
+	int err;
+	u32 i;
+
+	sms = kvzalloc(struct_size(sms, sm, profile->sms), GFP_KERNEL_ACCOUNT);
+	if (!sms)
+		return NULL;
+	set_rules(&sms->rules, profile, flags);
+	sms->policies = policies;
+	sms->count = profile->sms;
+	err = vsimt_l2_init(&sms->l2, profile);
+	for (i = 0; i < sms->count && !err; i++)
+		err = vsimt_sm_init(&sms->sm[i], i, &sms->rules);
+	if (err) {
+		vsimt_sms_destroy(sms);
+		return NULL;
+	}
+	vsimt_sms_policy_changed(sms, 0, true);
+	return sms;
+}
+
+void vsimt_sms_destroy(struct vsimt_sms *sms)
+{
+	u32 i;
+
+	if (!sms)
+		return;
+	for (i = 0; i < sms->count; i++)
+		vsimt_sm_fini(&sms->sm[i]);
+	vsimt_l2_fini(&sms->l2);
+	kvfree(sms);
+}
+
+u32 vsimt_sms_window(const struct vsimt_sms *sms)
+{
+	return sms->rules.window;
+}
+
+/* Bring the earliest cycle up to date. */
+void vsimt_sms_survey(struct vsimt_sms *sms)
+{
+	u64 earliest = VSIMT_NEVER;
+	u32 i;
+
+	for (i = 0; i < sms->count; i++)
+		earliest = min(earliest, sms->next[i]);
+	sms->earliest = earliest;
+}
+
+u64 vsimt_sms_next_cycle(const struct vsimt_sms *sms)
+{
+	return sms->earliest;
+}
+
+void vsimt_sms_attach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 start)
+{
+	vsimt_sm_attach(&sms->sm[sm], vsimt_block_of(cta), start);
+	vsimt_sms_ask_keys(sms, vsimt_block_of(cta));
+	sms->next[sm] = min(sms->next[sm], start);
+	sms->earliest = min(sms->earliest, start);
+}
+
+void vsimt_sms_detach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 now)
+{
+	vsimt_lsu_collect(&sms->sm[sm]);
+	vsimt_sm_detach(vsimt_block_of(cta), now);
+	sms->next[sm] = vsimt_sm_next_cycle(&sms->sm[sm]);
+	vsimt_sms_survey(sms);
+}
+
+void vsimt_sms_set_carveout(struct vsimt_sms *sms, u32 sm, u32 bytes)
+{
+	/* Without carve-outs, shared memory is a store of its own. */
+	if (sms->rules.profile->carveout_count)
+		vsimt_l1_set_carveout(&sms->sm[sm].l1, bytes);
+}
+
+bool vsimt_sms_begin(struct vsimt_sms *sms, u64 start, u64 end)
+{
+	u32 i, work = 0;
+
+	WARN_ON_ONCE(end - start > sms->rules.window);
+	sms->rules.start = start;
+	sms->rules.end = min3(end, start + sms->rules.window, VSIMT_UNKNOWN);
+	vsimt_sms_read_policy(sms);
+	if (sms->watched)
+		sms->watched->watch->count = 0;
+	sms->nr_busy = 0;
+	for (i = 0; i < sms->count; i++) {
+		if (sms->next[i] < end) {
+			sms->busy[sms->nr_busy++] = &sms->sm[i];
+			work += sms->sm[i].work;
+		}
+	}
+	atomic_set(&sms->claimed, 0);
+	return sms->nr_busy > 1 && work >= PARALLEL_WORK;
+}
+
+void vsimt_sms_run(struct vsimt_sms *sms)
+{
+	u32 i;
+
+	while ((i = atomic_fetch_inc_relaxed(&sms->claimed)) < sms->nr_busy) {
+		vsimt_sm_run(sms->busy[i]);
+		cond_resched();
+	}
+}
+
+void vsimt_sms_counters(const struct vsimt_sms *sms, u32 sm, u64 now, struct vsimt_counters *out)
+{
+	vsimt_sm_counters(&sms->sm[sm], now, out);
+}
+
+void vsimt_sms_census(const struct vsimt_sms *sms, u32 sm, struct vsimt_warp_census *out)
+{
+	vsimt_sm_census(&sms->sm[sm], out);
+}
+
+int vsimt_sms_watch(struct vsimt_sms *sms, u32 sm, u64 from, u64 to)
+{
+	struct vsimt_watch *watch;
+
+	watch = kvzalloc(struct_size(watch, issues, sms->rules.window * VSIMT_MAX_SCHEDULERS),
+			 GFP_KERNEL_ACCOUNT);
+	if (!watch)
+		return -ENOMEM;
+	watch->from = from;
+	watch->to = to;
+	if (sms->watched) {
+		kvfree(sms->watched->watch);
+		sms->watched->watch = NULL;
+	}
+	sms->watched = &sms->sm[sm];
+	sms->watched->watch = watch;
+	return 0;
+}
+
+u32 vsimt_sms_issues(struct vsimt_sms *sms, const struct vsimt_trace_issue **issues)
+{
+	if (!sms->watched)
+		return 0;
+	*issues = sms->watched->watch->issues;
+	return sms->watched->watch->count;
+}
