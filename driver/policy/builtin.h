@@ -23,7 +23,12 @@
 	X(place, reverse) \
 	X(place, random) \
 	X(place, dyncta) \
-	X(warp, gto)
+	X(warp, gto) \
+	X(warp, lrr) \
+	X(warp, gty) \
+	X(warp, oldest) \
+	X(warp, two_level) \
+	X(warp, swl)
 
 #define VSIMT_BUILTIN_DECLARE(level, name) \
 	extern const struct vsimt_##level##_ops vsimt_##level##_##name;
