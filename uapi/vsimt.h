@@ -161,6 +161,7 @@ enum vsimt_policy_level {
  * @name: unique in its level
  * @summary: one line
  * @params: "name=value,..." with the values in force, or else the defaults
+ * @module: with VSIMT_POLICY_MODULE, its name
  */
 struct vsimt_policy_info {
 	__u32 level;
@@ -168,6 +169,7 @@ struct vsimt_policy_info {
 	char name[VSIMT_NAME_SIZE];
 	char summary[VSIMT_POLICY_TEXT_SIZE];
 	char params[VSIMT_POLICY_TEXT_SIZE];
+	char module[64];
 };
 
 /**

@@ -5,13 +5,6 @@
 
 #include <linux/types.h>
 
-/* A compiled BPF policy finds each field by name, so views can grow. */
-#ifdef __bpf__
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-#endif
-
-#include "vsimt.h"
-
 #define VSIMT_POLICY_PARAMS	8
 #define VSIMT_POLICY_STATE_SIZE	4096
 
@@ -22,6 +15,13 @@
 struct vsimt_scratch {
 	__u64 word[4];
 };
+
+/* A compiled BPF policy finds each field by name, so views can grow. */
+#ifdef __bpf__
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+#endif
+
+#include "vsimt.h"
 
 /* Scratch space, and which activation of a policy last used it. */
 struct vsimt_scratch_slot {

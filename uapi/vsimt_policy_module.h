@@ -3,7 +3,7 @@
 #ifndef _UAPI_VSIMT_POLICY_MODULE_H
 #define _UAPI_VSIMT_POLICY_MODULE_H
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/container_of.h>
 #include <linux/device/driver.h>
 #include <linux/module.h>
@@ -148,6 +148,18 @@ vsimt_warp(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler, 
 	return scheduler->warps[slot];
 }
 
+/* grid->context and warp->grid, in a form that BPF may pass on to another accessor. */
+static inline const struct vsimt_context_view *
+vsimt_grid_context(const struct vsimt_grid_view *grid)
+{
+	return grid->context;
+}
+
+static inline const struct vsimt_grid_view *vsimt_warp_grid(const struct vsimt_warp_view *warp)
+{
+	return warp->grid;
+}
+
 /**
  * vsimt_state() - the policy's own memory on this device; zero at first
  * @env: the callback's
@@ -155,7 +167,7 @@ vsimt_warp(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler, 
  *
  * Return: the memory, or NULL if @size exceeds VSIMT_POLICY_STATE_SIZE.
  */
-static inline void *vsimt_state(struct vsimt_env *env, u32 size)
+static inline void *vsimt_state(struct vsimt_env *env, u64 size)
 {
 	return size <= VSIMT_POLICY_STATE_SIZE ? vsimt_env_private(env)->state : NULL;
 }
@@ -213,22 +225,39 @@ u64 vsimt_random(struct vsimt_env *env);
  */
 u64 vsimt_scheduler_random(const struct vsimt_scheduler_view *scheduler);
 
-int vsimt_policy_register(enum vsimt_policy_level level, const void *ops);
+/* The lowest slot in a mask that is not empty, which is its oldest warp. */
+static inline u32 vsimt_first_slot(u64 mask)
+{
+	return __ffs64(mask);
+}
+
+int vsimt_policy_add(enum vsimt_policy_level level, const void *ops, const char *owner);
 void vsimt_policy_unregister(const void *ops);
 
 /**
- * vsimt_policy_module() - make a module of an ops table
- * @ops: a &struct vsimt_context_ops, &struct vsimt_queue_ops,
- *       &struct vsimt_place_ops or &struct vsimt_warp_ops
- *
- * A module with several calls vsimt_policy_register() and
- * vsimt_policy_unregister() itself. The latter puts every device that uses the
- * policy back on the default, and returns when no callback runs.
+ * VSIMT_CALLBACK() - begin a callback, in a form that also compiles as BPF
+ * @type: what it returns
+ * @name: its name
+ * @...: its parameters
  */
-#define vsimt_policy_module(ops) \
-	module_driver(ops, vsimt_policy_register_table, vsimt_policy_unregister)
+#define VSIMT_CALLBACK(type, name, ...) static type name(__VA_ARGS__)
 
-#define vsimt_policy_register_table(ops) vsimt_policy_register(vsimt_level_of(ops), ops)
+/**
+ * VSIMT_POLICY() - begin the ops table that a module or a BPF object registers
+ * @level: context, queue, place or warp
+ * @ops: a name for the table
+ *
+ * A module with several tables, or other work to do at load, calls
+ * vsimt_policy_register(&ops) and vsimt_policy_unregister(&ops) itself. The
+ * latter puts every device that uses the policy back on the default, and
+ * returns when no callback runs.
+ */
+#define VSIMT_POLICY(level, ops) \
+	static const struct vsimt_##level##_ops ops; \
+	module_driver(ops, vsimt_policy_register, vsimt_policy_unregister); \
+	static const struct vsimt_##level##_ops ops
+
+#define vsimt_policy_register(ops) vsimt_policy_add(vsimt_level_of(ops), ops, KBUILD_MODNAME)
 
 #define vsimt_level_of(ops) _Generic(*(ops), \
 	struct vsimt_context_ops : VSIMT_LEVEL_CONTEXT, \

@@ -166,8 +166,7 @@ u64 vsimt_policies_order(struct vsimt_policies *policies, u64 now,
 /* Tell each level that has the callback. */
 #define notify(callback, ...) do { \
 	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) { \
-		typeof_member(struct vsimt_common_ops, callback) call = \
-			policies->level[level]->ops->common.callback; \
+		__auto_type call = policies->level[level]->ops->common.callback; \
 \
 		if (unlikely(call)) { \
 			call(vsimt_instance_env(enter(policies, level, now)), __VA_ARGS__); \

@@ -30,9 +30,8 @@
 	X(warp, two_level) \
 	X(warp, swl)
 
-#define VSIMT_BUILTIN_DECLARE(level, name) \
-	extern const struct vsimt_##level##_ops vsimt_##level##_##name;
+#define VSIMT_DECLARE(level, name) extern const struct vsimt_##level##_ops vsimt_##level##_##name;
 
-VSIMT_BUILTIN_POLICIES(VSIMT_BUILTIN_DECLARE)
+VSIMT_BUILTIN_POLICIES(VSIMT_DECLARE)
 
 #endif

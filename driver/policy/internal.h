@@ -23,6 +23,7 @@ union vsimt_ops {
 struct vsimt_policy {
 	struct list_head link;
 	const union vsimt_ops *ops;
+	const char *owner;			/* its module, or "" */
 	enum vsimt_policy_level level;
 	u32 flags;				/* VSIMT_POLICY_DEFAULT, _MODULE, _BPF */
 };
@@ -78,7 +79,8 @@ static inline u64 vsimt_mix(u64 x)
 }
 
 /* registry.c */
-int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags);
+int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags,
+		       const char *owner);
 const struct vsimt_policy *vsimt_default_policy(enum vsimt_policy_level level);
 
 /* instance.c: these run under the device's lock, if the device is in use. */
@@ -99,6 +101,6 @@ int vsimt_params_format(const struct vsimt_common_ops *ops, const u64 *param, ch
 bool vsimt_order_valid(u64 order);
 
 /* bpf.c */
-int vsimt_bpf_init(void);
+void vsimt_bpf_init(void);
 
 #endif

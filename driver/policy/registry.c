@@ -34,10 +34,12 @@ const struct vsimt_policy *vsimt_default_policy(enum vsimt_policy_level level)
 	return defaults[level];
 }
 
-static struct vsimt_policy *find(enum vsimt_policy_level level, const char *name)
+static const struct vsimt_policy *find(enum vsimt_policy_level level, const char *name)
 {
-	struct vsimt_policy *policy;
+	const struct vsimt_policy *policy;
 
+	if (!strcmp(name, "default"))
+		return defaults[level];
 	list_for_each_entry(policy, &registered, link)
 		if (policy->level == level && !strcmp(policy->ops->common.name, name))
 			return policy;
@@ -86,7 +88,8 @@ static int insert(struct vsimt_policy *policy)
 	return 0;
 }
 
-int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags)
+int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags,
+		       const char *owner)
 {
 	struct vsimt_policy *policy;
 	const char *reason;
@@ -102,7 +105,7 @@ int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags
 	policy = kmalloc(sizeof(*policy), GFP_KERNEL);
 	if (!policy)
 		return -ENOMEM;
-	*policy = (struct vsimt_policy){ .ops = ops, .level = level, .flags = flags };
+	*policy = (struct vsimt_policy){ .ops = ops, .owner = owner, .level = level, .flags = flags };
 
 	mutex_lock(&registry_lock);
 	err = insert(policy);
@@ -112,11 +115,11 @@ int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags
 	return err;
 }
 
-int vsimt_policy_register(enum vsimt_policy_level level, const void *ops)
+int vsimt_policy_add(enum vsimt_policy_level level, const void *ops, const char *owner)
 {
-	return vsimt_registry_add(level, ops, VSIMT_POLICY_MODULE);
+	return vsimt_registry_add(level, ops, VSIMT_POLICY_MODULE, owner);
 }
-EXPORT_SYMBOL_GPL(vsimt_policy_register);
+EXPORT_SYMBOL_GPL(vsimt_policy_add);
 
 static void withdraw(struct vsimt_policy *policy)
 {
@@ -195,7 +198,7 @@ static int refuse_name(enum vsimt_policy_level level, const char *name, char *wh
 static int choose(struct vsimt_policies *policies, u32 level, char *spec, char *why)
 {
 	const char *name = strsep(&spec, ":");
-	struct vsimt_policy *policy = find(level, name);
+	const struct vsimt_policy *policy = find(level, name);
 	u64 param[VSIMT_POLICY_PARAMS];
 	int err;
 
@@ -242,6 +245,7 @@ static void describe(struct vsimt_policies *policies, const struct vsimt_policy 
 	info->flags = policy->flags;
 	strscpy(info->name, ops->name, sizeof(info->name));
 	strscpy(info->summary, ops->summary, sizeof(info->summary));
+	strscpy(info->module, policy->owner, sizeof(info->module));
 	vsimt_params_default(ops, param);
 
 	mutex_lock(policies->host.lock);
@@ -283,11 +287,11 @@ int vsimt_policy_init(void)
 	int err = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(builtins) && !err; i++)
-		err = vsimt_registry_add(builtins[i].level, builtins[i].ops, 0);
-	if (!err)
-		err = vsimt_bpf_init();
+		err = vsimt_registry_add(builtins[i].level, builtins[i].ops, 0, "");
 	if (err)
 		vsimt_policy_exit();
+	else
+		vsimt_bpf_init();
 	return err;
 }
 

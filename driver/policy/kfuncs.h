@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The accessors as kfuncs, which uapi/vsimt_policy_bpf.h declares. Part of
+ * bpf.c, because a set of BTF ids is local to its object.
+ */
+#ifndef VSIMT_POLICY_KFUNCS_H
+#define VSIMT_POLICY_KFUNCS_H
+
+/* The verifier lets a program write as many bytes as its rdwr_buf_size says. */
+static u64 *words(struct vsimt_scratch *scratch, u64 size)
+{
+	return size <= sizeof(*scratch) ? scratch->word : NULL;
+}
+
+__bpf_kfunc_start_defs();
+
+__bpf_kfunc const struct vsimt_context_view *vsimt_bpf_context(struct vsimt_env *env, u32 i)
+{
+	return vsimt_context(env, i);
+}
+
+__bpf_kfunc void vsimt_bpf_grant(struct vsimt_env *env, u32 i, u32 first, u32 count)
+{
+	vsimt_grant(env, i, first, count);
+}
+
+__bpf_kfunc bool vsimt_bpf_may_use(const struct vsimt_context_view *context, u32 sm)
+{
+	return vsimt_may_use(context, sm);
+}
+
+__bpf_kfunc const struct vsimt_grid_view *vsimt_bpf_grid(struct vsimt_env *env, u32 i)
+{
+	return vsimt_grid(env, i);
+}
+
+__bpf_kfunc bool vsimt_bpf_grid_fits(struct vsimt_env *env, u32 i)
+{
+	return vsimt_grid_fits(env, i);
+}
+
+__bpf_kfunc const struct vsimt_context_view *
+vsimt_bpf_grid_context(const struct vsimt_grid_view *grid)
+{
+	return vsimt_grid_context(grid);
+}
+
+__bpf_kfunc const struct vsimt_option *vsimt_bpf_option(struct vsimt_env *env, u32 i)
+{
+	return vsimt_option(env, i);
+}
+
+__bpf_kfunc const struct vsimt_sm_view *vsimt_bpf_sm(struct vsimt_env *env, u32 sm)
+{
+	return vsimt_sm(env, sm);
+}
+
+__bpf_kfunc const struct vsimt_warp_view *
+vsimt_bpf_warp(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler, u32 slot)
+{
+	return vsimt_warp(env, scheduler, slot);
+}
+
+__bpf_kfunc const struct vsimt_grid_view *vsimt_bpf_warp_grid(const struct vsimt_warp_view *warp)
+{
+	return vsimt_warp_grid(warp);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_state(struct vsimt_env *env, const u64 rdwr_buf_size)
+{
+	return vsimt_state(env, rdwr_buf_size);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_context_scratch(struct vsimt_env *env,
+					   const struct vsimt_context_view *context,
+					   const u64 rdwr_buf_size)
+{
+	return words(vsimt_context_scratch(env, context), rdwr_buf_size);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_grid_scratch(struct vsimt_env *env, const struct vsimt_grid_view *grid,
+					const u64 rdwr_buf_size)
+{
+	return words(vsimt_grid_scratch(env, grid), rdwr_buf_size);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_sm_scratch(struct vsimt_env *env, const struct vsimt_sm_view *sm,
+				      const u64 rdwr_buf_size)
+{
+	return words(vsimt_sm_scratch(env, sm), rdwr_buf_size);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_warp_scratch(const struct vsimt_warp_view *warp, const u64 rdwr_buf_size)
+{
+	return words(vsimt_warp_scratch(warp), rdwr_buf_size);
+}
+
+__bpf_kfunc u64 *vsimt_bpf_scheduler_scratch(const struct vsimt_scheduler_view *scheduler,
+					     const u64 rdwr_buf_size)
+{
+	return words(vsimt_scheduler_scratch(scheduler), rdwr_buf_size);
+}
+
+__bpf_kfunc u64 vsimt_bpf_random(struct vsimt_env *env)
+{
+	return vsimt_random(env);
+}
+
+__bpf_kfunc u64 vsimt_bpf_scheduler_random(const struct vsimt_scheduler_view *scheduler)
+{
+	return vsimt_scheduler_random(scheduler);
+}
+
+__bpf_kfunc_end_defs();
+
+BTF_KFUNCS_START(vsimt_kfuncs)
+BTF_ID_FLAGS(func, vsimt_bpf_context)
+BTF_ID_FLAGS(func, vsimt_bpf_grant)
+BTF_ID_FLAGS(func, vsimt_bpf_may_use)
+BTF_ID_FLAGS(func, vsimt_bpf_grid)
+BTF_ID_FLAGS(func, vsimt_bpf_grid_fits)
+BTF_ID_FLAGS(func, vsimt_bpf_grid_context)
+BTF_ID_FLAGS(func, vsimt_bpf_option)
+BTF_ID_FLAGS(func, vsimt_bpf_sm)
+BTF_ID_FLAGS(func, vsimt_bpf_warp)
+BTF_ID_FLAGS(func, vsimt_bpf_warp_grid)
+BTF_ID_FLAGS(func, vsimt_bpf_state, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_context_scratch, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_grid_scratch, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_sm_scratch, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_warp_scratch, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_scheduler_scratch, KF_RET_NULL)
+BTF_ID_FLAGS(func, vsimt_bpf_random)
+BTF_ID_FLAGS(func, vsimt_bpf_scheduler_random)
+BTF_KFUNCS_END(vsimt_kfuncs)
+
+#endif
