@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Constant expressions, folded as they are parsed. */
-#define _GNU_SOURCE
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>

@@ -106,7 +106,7 @@ targets
 
 file
 	: FILE_NAME integer STRING file_details {
-		*ptx_push(p->pool, &p->unit->files) = (struct ptx_source_file){ $2, $3->text };
+		*ptx_push(p->pool, &p->unit->files) = (struct ptx_source_file){ $2, $3->text, 0 };
 	}
 	;
 

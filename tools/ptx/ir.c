@@ -3,7 +3,8 @@
 
 #include "ir.h"
 
-#define MAX_WORDS	(1u << 24)
+#define MAX_WORDS	(1u << 23)
+#define MAX_STEPS	(1u << 28)
 
 #define OPCODE(name, text, unit, types, flags, kind, d, a, b, c, e)			\
 	{ VSIMT_TS_##types, VSIMT_FS_##flags,						\
@@ -69,10 +70,29 @@ void ir_size_operands(struct ir_insn *insn)
 	}
 }
 
+void ir_spend(struct ptx_pool *pool, uint64_t *spent, uint64_t steps)
+{
+	*spent += steps;
+	if (*spent > MAX_STEPS)
+		ptx_fail(pool->escape, E2BIG, "too many values are live across too much code");
+}
+
 /* Whether its only effect is to write its destinations, and it cannot fault. */
 bool ir_is_pure(const struct ir_insn *insn)
 {
 	return insn->op <= VSIMT_OPC_PXOR || insn->op == VSIMT_OPC_SHFLP;
+}
+
+bool ir_is_copy(const struct ir_insn *insn)
+{
+	return insn->op == VSIMT_OPC_MOV || (insn->op == VSIMT_OPC_PAND && insn->b.kind == IR_CONSTANT &&
+					     insn->b.value && !insn->b.inverted);
+}
+
+bool ir_only_exits(const struct ir_block *block)
+{
+	return block->insns.count == 1 && block->insns.at->op == VSIMT_OPC_EXIT &&
+	       !block->insns.at->guard.kind;
 }
 
 bool ir_reads_clock(const struct ir_insn *insn)

@@ -82,8 +82,7 @@ struct ir_word {
 	bool undefined;		/* some path reads it before any write */
 	uint32_t start, end;	/* the points between which it is live; end is 0 if unused */
 	uint32_t nr_writes;
-	uint32_t nr_reads;
-	struct ir_insn *writer;
+	struct ir_insn *writer;	/* the first */
 
 	uint32_t reg;		/* set by ir_allocate() */
 };
@@ -108,7 +107,6 @@ enum ir_file { IR_REGISTERS, IR_PREDICATES, IR_FILES };
 
 struct ir_call {
 	struct ir_routine *callee;	/* NULL through a pointer */
-	unsigned int line;
 	struct ir_numbers saved;	/* words kept in the frame while it runs */
 };
 
@@ -135,8 +133,11 @@ struct ir_routine {
 	uint32_t used[IR_FILES];	/* one past the highest that it names */
 	uint32_t clobbered[IR_FILES];	/* the same with its callees */
 	uint32_t pressure;		/* the most registers that hardware would hold at once */
+	uint32_t allocated[IR_FILES];	/* one past the highest number, spilled or not */
 	uint32_t stack_depth;		/* with its callees, if none of them is unbounded */
 	bool unbounded;
+
+	uint32_t name;			/* in the module's strings, once it is there */
 
 	/* For the kernel being assembled. */
 	uint32_t mark;
@@ -198,10 +199,24 @@ static inline unsigned int ir_virtual_words(const struct ir_operand *operand)
 	return operand->kind == IR_VIRTUAL ? operand->words : 0;
 }
 
+static inline enum ir_file ir_file_of(const struct ir_word *word)
+{
+	return word->predicate ? IR_PREDICATES : IR_REGISTERS;
+}
+
+static inline uint32_t ir_read_point(const struct ir_block *block, const struct ir_insn *insn)
+{
+	return block->start + 2 * (insn - block->insns.at) + 1;
+}
+
 /* ir.c */
 unsigned int ir_type_bits(unsigned int type);
 void ir_size_operands(struct ir_insn *insn);
+/* Count @steps against a pass's budget, so that no input takes unreasonably long. */
+void ir_spend(struct ptx_pool *pool, uint64_t *spent, uint64_t steps);
 bool ir_is_pure(const struct ir_insn *insn);
+bool ir_is_copy(const struct ir_insn *insn);
+bool ir_only_exits(const struct ir_block *block);
 bool ir_reads_clock(const struct ir_insn *insn);
 uint32_t ir_new_block(struct ptx_pool *pool, struct ir_routine *routine);
 /* A predicate if @words is 0. */
@@ -217,7 +232,8 @@ void ir_analyse(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_simplify(struct ptx_pool *pool, struct ir_routine *routine);
 bool ir_shorten_spins(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine);
-void ir_finish(struct ptx_pool *pool, struct ir_routine *routine);
+/* The code is the one result that has to last. */
+void ir_finish(struct ptx_pool *lasting, struct ir_routine *routine);
 
 /* Allocation goes on past these numbers; ir_finish() keeps the excess in the frame. */
 #define IR_SPILL_REGISTER	(VSIMT_ISA_MAX_REGS - 24)

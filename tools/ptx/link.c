@@ -17,8 +17,8 @@ static void export(struct ptx_translation *translation, struct ptx_decl *decl)
 	struct ptx_decl *other = decl->name->exported;
 
 	if (other && other->linkage == PTX_VISIBLE && decl->linkage == PTX_VISIBLE) {
-		translation->escape.line = decl->line;
-		ptx_fail(&translation->escape, EINVAL, "%s is defined twice", decl->name->text);
+		translation->escape->line = decl->line;
+		ptx_fail(translation->escape, EINVAL, "%s is defined twice", decl->name->text);
 	}
 	if (!other || decl->linkage == PTX_VISIBLE)
 		decl->name->exported = decl;
@@ -27,7 +27,7 @@ static void export(struct ptx_translation *translation, struct ptx_decl *decl)
 /* A name can be declared many times in a unit: its definition, if there, stands for all. */
 void ptx_enter_unit(struct ptx_translation *translation, struct ptx_unit *unit)
 {
-	translation->escape.unit = unit->name;
+	translation->escape->unit = unit->name;
 	ptx_open_scope(&translation->names);
 	for (size_t i = 0; i < unit->decls.count; i++)
 		if (is_definition(unit->decls.at[i]))
@@ -53,10 +53,10 @@ static void export_unit(struct ptx_translation *translation, struct ptx_unit *un
 		if (decl->alias) {
 			struct ptx_decl *original = decl->alias->decl;
 
-			translation->escape.line = decl->line;
+			translation->escape->line = decl->line;
 			if (!original || original->alias || !original->function ||
 			    !is_definition(original))
-				ptx_fail(&translation->escape, EINVAL,
+				ptx_fail(translation->escape, EINVAL,
 					 ".alias: function %s is not defined", decl->alias->text);
 			decl->function = original->function;
 		}
@@ -126,9 +126,9 @@ static void place_variables(struct ptx_translation *translation, struct ptx_unit
 		variable->offset = ptx_align(translation->data_size, variable->align);
 		translation->data_size = variable->offset + variable->size;
 		if (translation->data_size > PTX_MAX_DATA) {
-			translation->escape.unit = unit->name;
-			translation->escape.line = variable->line;
-			ptx_fail(&translation->escape, E2BIG, "more than %llu bytes of variables",
+			translation->escape->unit = unit->name;
+			translation->escape->line = variable->line;
+			ptx_fail(translation->escape, E2BIG, "more than %llu bytes of variables",
 				 PTX_MAX_DATA);
 		}
 		*ptx_push(&translation->pool, &translation->variables) = variable;
@@ -167,13 +167,13 @@ static void resolve_reference(struct ptx_translation *translation, struct ptx_re
 	struct ptx_decl *decl = target->name->decl;
 	struct ptx_decl *definition = decl ? decl->definition : NULL;
 
-	translation->escape.line = reference->line;
+	translation->escape->line = reference->line;
 	if (definition && definition->home == PTX_IN_DATA) {
 		target->value += definition->offset;
 		return;
 	}
 	if (!decl || decl->kind != PTX_FUNCTION)
-		ptx_fail(&translation->escape, EINVAL,
+		ptx_fail(translation->escape, EINVAL,
 			 "%s is not a defined .global or .const variable", target->name->text);
 	/* Tables of virtual functions name some that are never defined: a call faults. */
 	target->value = definition ? ptx_function_pointer(translation, definition->function) : 0;

@@ -8,7 +8,7 @@
 
 void ptx_refuse(struct lowering *l, const char *format, ...)
 {
-	struct ptx_escape *escape = &l->translation->escape;
+	struct ptx_escape *escape = l->translation->escape;
 	char reason[sizeof(escape->error.message)];
 	va_list args;
 
@@ -35,6 +35,8 @@ static void check_insn(struct lowering *l, const struct ir_insn *insn)
 		ptx_refuse(l, "does not take this type");
 	if (!is_float(insn->type) && !(converts && is_float(insn->mode)))
 		flags &= ~(VSIMT_F_ROUND | VSIMT_F_FTZ | VSIMT_F_APPROX);
+	if (!is_float(insn->type) && (insn->op == VSIMT_OPC_MUL || insn->op == VSIMT_OPC_MAD))
+		flags &= ~VSIMT_F_SAT;
 	if (insn->flags & ~flags)
 		ptx_refuse(l, "a modifier does not go with this operation or type");
 }
@@ -137,14 +139,10 @@ static void declare_kernel_parameter(struct lowering *l, struct ptx_decl *decl)
 static void open_scope(struct lowering *l)
 {
 	ptx_open_scope(&l->translation->names);
-	for (uint32_t n = l->statement->next_label; n; n = l->function->body.at[n].next_label) {
-		struct ptx_decl *label = l->function->body.at[n].decl;
-
-		ptx_bind(&l->translation->names, label);
-	}
+	for (uint32_t n = l->statement->next_label; n; n = l->function->body.at[n].next_label)
+		ptx_bind(&l->translation->names, l->function->body.at[n].decl);
 }
 
-/* Blocks are numbered in the order of the text, which layout keeps where it can. */
 static void number_labels(struct lowering *l)
 {
 	for (size_t i = 0; i < l->function->body.count; i++) {
@@ -178,7 +176,7 @@ static void lower_instruction(struct lowering *l)
 static void lower_statement(struct lowering *l, const struct ptx_statement *statement)
 {
 	l->statement = statement;
-	l->translation->escape.line = statement->position.ptx_line;
+	l->translation->escape->line = statement->position.ptx_line;
 	switch (statement->kind) {
 	case PTX_INSTRUCTION:
 		lower_instruction(l);
@@ -231,7 +229,7 @@ static void lower_function(struct ptx_translation *translation, void *argument)
 		.statement = function->body.at,
 	};
 
-	translation->escape.line = function->decl->line;
+	translation->escape->line = function->decl->line;
 	if (function->uses_clusters)
 		ptx_refuse(&l, "thread block clusters are not supported");
 	l.block = ir_new_block(l.pool, routine);

@@ -256,8 +256,7 @@ static struct words actual_words(struct lowering *l, struct ptx_exprs actuals,
 static void emit_call(struct lowering *l, struct ir_routine *callee, const struct words *arguments,
 		      const struct words *results)
 {
-	*ptx_push(l->pool, &l->routine->calls) =
-		(struct ir_call){ .callee = callee, .line = l->statement->position.ptx_line };
+	ptx_push(l->pool, &l->routine->calls)->callee = callee;
 	transfer(l, arguments, true);
 	EMIT(l, CALL, VSIMT_T_NONE, .d = ir_physical(IR_RETURN_PC),
 	     .imm = l->routine->calls.count - 1);

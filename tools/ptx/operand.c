@@ -147,7 +147,7 @@ struct ir_operand ptx_read(struct lowering *l, const struct ptx_expr *expr, stru
 	struct ptx_decl *decl;
 
 	if (ptx_is_constant(expr))
-		return ir_constant(ptx_constant_bits(&l->translation->escape, expr, type));
+		return ir_constant(ptx_constant_bits(l->translation->escape, expr, type));
 	if (!expr->name)
 		ptx_refuse(l, "expected a register or a constant");
 	if (ptx_find_register(l, expr->name, &value)) {

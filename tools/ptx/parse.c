@@ -149,6 +149,22 @@ void ptx_add_instruction(struct ptx_parser *parser, struct ptx_expr guard, struc
 	statement->nr_operands = operands.count;
 }
 
+static int by_number(const void *left, const void *right)
+{
+	const struct ptx_source_file *a = left, *b = right;
+
+	return a->number < b->number ? -1 : a->number > b->number;
+}
+
+struct ptx_source_file *ptx_find_file(const struct ptx_unit *unit, uint64_t number)
+{
+	struct ptx_source_file key = { .number = number };
+
+	if (!unit->files.count)
+		return NULL;
+	return bsearch(&key, unit->files.at, unit->files.count, sizeof(key), by_number);
+}
+
 void ptx_parse(struct ptx_names *names, const struct vsimt_ptx_source *source,
 	       struct ptx_unit *unit)
 {
@@ -172,4 +188,6 @@ void ptx_parse(struct ptx_names *names, const struct vsimt_ptx_source *source,
 	parser.escape->line = 1;
 	ptx_scan_begin(&parser);
 	ptx_yyparse(parser.scanner, &parser);
+	if (unit->files.count)
+		qsort(unit->files.at, unit->files.count, sizeof(*unit->files.at), by_number);
 }

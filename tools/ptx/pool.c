@@ -8,8 +8,8 @@
 #include "pool.h"
 
 struct ptx_allocation {
-	struct ptx_allocation *previous;
 	struct ptx_allocation *next;
+	struct ptx_allocation **link;	/* what points here, in whichever pool owns it */
 };
 
 void ptx_fail(struct ptx_escape *escape, int code, const char *format, ...)
@@ -38,21 +38,19 @@ void *ptx_alloc(struct ptx_pool *pool, size_t count, size_t size)
 		allocation = calloc(1, sizeof(*allocation) + bytes);
 	if (!allocation)
 		ptx_fail(pool->escape, ENOMEM, "out of memory");
-	allocation->previous = pool->last;
-	if (pool->last)
-		pool->last->next = allocation;
-	pool->last = allocation;
+	allocation->next = pool->first;
+	allocation->link = &pool->first;
+	if (pool->first)
+		pool->first->link = &allocation->next;
+	pool->first = allocation;
 	return allocation + 1;
 }
 
-static void release(struct ptx_pool *pool, struct ptx_allocation *allocation)
+static void release(struct ptx_allocation *allocation)
 {
-	if (allocation->previous)
-		allocation->previous->next = allocation->next;
+	*allocation->link = allocation->next;
 	if (allocation->next)
-		allocation->next->previous = allocation->previous;
-	else
-		pool->last = allocation->previous;
+		allocation->next->link = allocation->link;
 	free(allocation);
 }
 
@@ -78,7 +76,7 @@ void *ptx_reserve(struct ptx_pool *pool, void *elements, size_t *room, size_t co
 	grown = ptx_alloc(pool, new_room, size);
 	if (elements) {
 		memcpy(grown, elements, *room * size);
-		release(pool, (struct ptx_allocation *)elements - 1);
+		release((struct ptx_allocation *)elements - 1);
 	}
 	*room = new_room;
 	return grown;
@@ -86,13 +84,6 @@ void *ptx_reserve(struct ptx_pool *pool, void *elements, size_t *room, size_t co
 
 void ptx_pool_clear(struct ptx_pool *pool)
 {
-	struct ptx_allocation *allocation = pool->last;
-
-	while (allocation) {
-		struct ptx_allocation *previous = allocation->previous;
-
-		free(allocation);
-		allocation = previous;
-	}
-	pool->last = NULL;
+	while (pool->first)
+		release(pool->first);
 }

@@ -26,7 +26,7 @@ struct ptx_escape {
 
 struct ptx_pool {
 	struct ptx_escape *escape;
-	struct ptx_allocation *last;
+	struct ptx_allocation *first;
 };
 
 /* Report a failure at the escape's current unit and line. */
@@ -41,7 +41,7 @@ void ptx_pool_clear(struct ptx_pool *pool);
 
 #define ptx_new(pool, type, count)	((type *)ptx_alloc(pool, count, sizeof(type)))
 
-/* An array that grows. Growth moves its elements. */
+/* An array that grows. Growth moves its elements, into the pool that it is given. */
 #define PTX_ARRAY(type)			struct { type *at; size_t count, room; }
 
 void *ptx_reserve(struct ptx_pool *pool, void *elements, size_t *room, size_t count, size_t size);

@@ -156,6 +156,7 @@ struct ptx_function {
 struct ptx_source_file {
 	uint64_t number;
 	const char *path;
+	uint32_t string;	/* in the module's strings, once it is there */
 };
 
 struct ptx_unit {
@@ -168,6 +169,8 @@ struct ptx_unit {
 
 void ptx_parse(struct ptx_names *names, const struct vsimt_ptx_source *source,
 	       struct ptx_unit *unit);
+
+struct ptx_source_file *ptx_find_file(const struct ptx_unit *unit, uint64_t number);
 
 /* The bits of a constant when it is given where @type is expected. */
 uint64_t ptx_constant_bits(struct ptx_escape *escape, const struct ptx_expr *constant,

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The stages of a translation: parse, link, lower, assemble and store. */
+/* The stages of a translation: parse, link, lower, compile and assemble. */
 #ifndef PTX_TRANSLATION_H
 #define PTX_TRANSLATION_H
 
 #include "ir.h"
+#include "tables.h"
 
 struct ptx_routines {
 	struct ir_routine **at;
@@ -11,7 +12,7 @@ struct ptx_routines {
 };
 
 struct ptx_translation {
-	struct ptx_escape escape;
+	struct ptx_escape *escape;
 	struct ptx_pool pool;
 	struct ptx_pool scratch;	/* for the routine being compiled */
 	struct ptx_names names;
@@ -44,5 +45,14 @@ extern const struct vsimt_ptx_source ptx_heap_source;
 
 /* lower.c */
 void ptx_lower(struct ptx_translation *translation, struct ir_routine *routine);
+
+/* compile.c: run the passes. Callees that are not compiled yet count as recursive. */
+void ptx_compile(struct ptx_translation *translation, struct ir_routine *routine);
+
+/* assemble.c: add the kernels and their program. */
+void ptx_assemble(struct ptx_translation *translation, struct ptx_tables *tables);
+
+/* data.c: add the variables and their initial values. */
+void ptx_describe_data(struct ptx_translation *translation, struct ptx_tables *tables);
 
 #endif

@@ -139,6 +139,10 @@ int vsimt_ptx_read(const char *name, const void *contents, size_t size,
 int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module,
 		   struct vsimt_ptx_error *error);
 
+/* Read a file, to translate it with others. The caller frees the text. */
+int vsimt_ptx_read_file(const char *path, struct vsimt_ptx_source *source,
+			struct vsimt_ptx_error *error);
+
 /* Give the contents of a bytecode file for @module. The caller frees them. */
 int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size_t *size);
 
@@ -208,7 +212,7 @@ struct vsimt_context;
 
 /**
  * struct vsimt_ptx_loaded - a module in a libvsimt context
- * @program: the program's handle, for launches
+ * @program: the program's handle, for launches; 0 if no kernel can run
  * @data: the data image, at one address for host and device; NULL if it is empty
  */
 struct vsimt_ptx_loaded {

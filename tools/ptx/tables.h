@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The tables that make up a module. A bytecode file holds them as they are, so
+ * their entries can grow only at the end, and a new table takes a new number.
+ * Documentation/translator.rst describes the file.
+ */
+#ifndef PTX_TABLES_H
+#define PTX_TABLES_H
+
+#include "uapi/vsimt_isa.h"
+#include "pool.h"
+
+/* Text is an offset into the strings, where 0 is the empty string and stands for none. */
+
+struct ptx_stored_kernel {
+	uint32_t name;
+	uint32_t refusal;
+	uint32_t first_param;
+	uint32_t nr_params;
+	uint32_t required_block[3];
+	uint32_t min_blocks;
+	uint32_t target;
+	uint32_t flags;
+};
+
+#define PTX_KERNEL_UNBOUNDED	0x1	/* the stack is added to its local_bytes */
+
+struct ptx_stored_variable {
+	uint64_t offset;
+	uint64_t size;
+	uint32_t name;
+	uint32_t align;
+	uint32_t flags;
+	uint32_t initial_size;		/* it takes the next so many initial bytes */
+};
+
+#define PTX_VARIABLE_CONST	0x1
+#define PTX_VARIABLE_MANAGED	0x2
+#define PTX_VARIABLE_HEAP	0x4	/* the last: malloc()'s heap follows it */
+
+/* Bytes @first_byte and on of the address of @target go to @offset. Both are in the image. */
+struct ptx_stored_pointer {
+	uint64_t offset;
+	uint64_t target;
+	uint32_t first_byte;
+	uint32_t nr_bytes;
+};
+
+/* It holds from @pc until the next entry's. */
+struct ptx_stored_line {
+	uint32_t pc;
+	uint32_t function;
+	uint32_t ptx_line;
+	uint32_t file;
+	uint32_t line;
+};
+
+/*
+ * X(name, type of an entry), numbered from 1. Kernels that are not refused
+ * take the entries in order. A relocation is the number of a 64-bit constant
+ * to which the address of the data image is added.
+ */
+#define PTX_TABLES(X)					\
+	X(strings, char)				\
+	X(kernels, struct ptx_stored_kernel)		\
+	X(params, struct vsimt_ptx_param)		\
+	X(entries, struct vsimt_isa_kernel)		\
+	X(code, struct vsimt_insn)			\
+	X(constants, uint32_t)				\
+	X(relocations, uint32_t)			\
+	X(variables, struct ptx_stored_variable)	\
+	X(initial, uint8_t)				\
+	X(pointers, struct ptx_stored_pointer)		\
+	X(lines, struct ptx_stored_line)
+
+#define PTX_TABLE_FIELD(name, type)	PTX_ARRAY(type) name;
+
+struct ptx_tables {
+	struct ptx_pool pool;
+	PTX_TABLES(PTX_TABLE_FIELD)
+};
+
+/* Run @fill, which may fail by the pool's escape, and make a module of what it leaves. */
+int ptx_make_module(void (*fill)(struct ptx_tables *tables, const void *input), const void *input,
+		    struct vsimt_ptx_module **module, struct vsimt_ptx_error *error);
+const struct ptx_tables *ptx_tables_of(const struct vsimt_ptx_module *module);
+uint32_t ptx_add_string(struct ptx_tables *tables, const char *text);
+
+#endif
