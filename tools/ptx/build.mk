@@ -19,3 +19,5 @@ $(call cflags,tools/ptx/,-Ibuild/gen/ptx)
 $(call cflags,build/gen/ptx/,-Itools/ptx)
 $(call static_library,$(LIBVSIMT_PTX),$(PTX_SOURCES) tools/ptx/load.c)
 $(call copy,build/include/vsimt,tools/ptx/vsimt_ptx.h)
+
+CLI_ARCHIVES += $(LIBVSIMT_PTX)

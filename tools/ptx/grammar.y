@@ -335,7 +335,7 @@ integer
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, struct ptx_parser *p)
 {
 	const char *token = ptx_scan_token(p);
-	yysymbol_kind_t expected;
+	yysymbol_kind_t expected = YYSYMBOL_YYEOF;
 
 	(void)scanner;
 	if (yypcontext_token(context) == YYSYMBOL_YYEOF)

@@ -36,7 +36,7 @@ static unsigned int type_words(unsigned int type)
 	return (ir_type_bits(type) + 31) / 32;
 }
 
-static unsigned int shape_words(const struct ir_insn *insn, enum vsimt_shape shape)
+static unsigned int shape_words(const struct ir_insn *insn, unsigned int shape)
 {
 	unsigned int elements = 1 << (insn->flags & VSIMT_F_VECTOR) / VSIMT_F_V2;
 

@@ -136,7 +136,11 @@ static inline unsigned int ptx_words(unsigned int bits)
 /* special.c: gives nothing if @name is not a special register. */
 struct ir_operand ptx_read_special(struct lowering *l, const char *name, unsigned int bits);
 
-/* lower_arithmetic.c: take the operands of @insn from the statement, in order, and add it. */
+/* lower_arithmetic.c */
+bool ptx_take_clamp(struct lowering *l);
+/* A number of bits, clamped to 32 or else wrapped. */
+struct ir_operand ptx_bit_count(struct lowering *l, struct ir_operand count, bool clamp);
+/* Take the operands of @insn from the statement, in order, and add it. */
 void ptx_emit_in_order(struct lowering *l, struct ir_insn insn, struct ptx_type type);
 
 /* lower_call.c */

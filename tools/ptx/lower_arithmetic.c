@@ -2,7 +2,7 @@
 /* Integer, floating-point and bit instructions. */
 #include "lower.h"
 
-static struct ptx_type operand_type(enum vsimt_shape shape, struct ptx_type type)
+static struct ptx_type operand_type(unsigned int shape, struct ptx_type type)
 {
 	switch (shape) {
 	case VSIMT_SHAPE_X:
@@ -212,7 +212,7 @@ static void lower_lop3(struct lowering *l)
 	});
 }
 
-static bool take_clamp(struct lowering *l)
+bool ptx_take_clamp(struct lowering *l)
 {
 	return ptx_need_one(l, PTX_CHOICES("wrap", "clamp"));
 }
@@ -221,7 +221,7 @@ static void lower_shf(struct lowering *l)
 {
 	unsigned int mode = ptx_need_one(l, PTX_CHOICES("l", "r"));
 
-	mode += take_clamp(l) ? VSIMT_SHF_L_CLAMP : VSIMT_SHF_L_WRAP;
+	mode += ptx_take_clamp(l) ? VSIMT_SHF_L_CLAMP : VSIMT_SHF_L_WRAP;
 	ptx_emit_in_order(l, IR_INSN(SHF, 0, .mode = mode), ptx_take_type(l));
 }
 
@@ -237,10 +237,8 @@ static void lower_bfind(struct lowering *l)
 	ptx_emit_in_order(l, IR_INSN(BFIND, 0, .mode = ptx_take(l, "shiftamt")), ptx_take_type(l));
 }
 
-static struct ir_operand bit_count(struct lowering *l, unsigned int n, bool clamp)
+struct ir_operand ptx_bit_count(struct lowering *l, struct ir_operand count, bool clamp)
 {
-	struct ir_operand count = ptx_source(l, n, PTX_U32);
-
 	if (clamp)
 		return EMIT(l, MIN, VSIMT_T_U32, .a = count, .b = ir_constant(32));
 	return EMIT(l, AND, VSIMT_T_U32, .a = count, .b = ir_constant(31));
@@ -248,19 +246,18 @@ static struct ir_operand bit_count(struct lowering *l, unsigned int n, bool clam
 
 static void lower_szext(struct lowering *l)
 {
-	struct ir_insn insn = IR_INSN(BFE, 0, .b = ir_constant(0),
-				      .c = bit_count(l, 2, take_clamp(l)));
+	struct ir_operand count = ptx_bit_count(l, ptx_source(l, 2, PTX_U32), ptx_take_clamp(l));
 
-	ptx_emit_in_order(l, insn, ptx_take_type(l));
+	ptx_emit_in_order(l, IR_INSN(BFE, 0, .b = ir_constant(0), .c = count), ptx_take_type(l));
 }
 
 static void lower_bmsk(struct lowering *l)
 {
-	bool clamp = take_clamp(l);
+	bool clamp = ptx_take_clamp(l);
 	struct ir_insn insn = IR_INSN(BFI, 0, .a = ir_constant(-1), .b = ir_constant(0));
 
-	insn.c = bit_count(l, 1, clamp);
-	insn.e = bit_count(l, 2, clamp);
+	insn.c = ptx_bit_count(l, ptx_source(l, 1, PTX_U32), clamp);
+	insn.e = ptx_bit_count(l, ptx_source(l, 2, PTX_U32), clamp);
 	ptx_emit_in_order(l, insn, ptx_take_type(l));
 }
 
