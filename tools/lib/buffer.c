@@ -59,8 +59,8 @@ static int destroy(struct vsimt_context *context, const struct binding *binding)
  * buffer stays until earlier work ends, and a child that shares the context
  * allocates too. Such a range is kept while the next is tried.
  */
-static int place(struct vsimt_context *context, struct binding **placed, size_t size, uint32_t flags,
-		 unsigned int collisions)
+static int place(struct vsimt_context *context, struct binding **placed, size_t size,
+		 uint32_t flags, unsigned int collisions)
 {
 	struct binding *binding = calloc(1, sizeof(*binding));
 	int ret;
@@ -84,7 +84,7 @@ static int place(struct vsimt_context *context, struct binding **placed, size_t 
 	return ret;
 }
 
-static int record(struct vsimt_context *context, struct binding *binding)
+static int remember(struct vsimt_context *context, struct binding *binding)
 {
 	struct binding **node;
 	int ret = 0;
@@ -99,7 +99,7 @@ static int record(struct vsimt_context *context, struct binding *binding)
 	return ret;
 }
 
-static int map(struct vsimt_context *context, const struct vsimt_buffer *buffer)
+static int map_pages(struct vsimt_context *context, const struct vsimt_buffer *buffer)
 {
 	if (mmap64(buffer->base, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
 		   context->fd, vsimt_address(buffer->base)) == MAP_FAILED)
@@ -119,7 +119,7 @@ int vsimt_alloc(struct vsimt_context *context, size_t size, uint32_t flags, void
 	ret = place(context, &binding, size, flags, 0);
 	if (ret)
 		return ret;
-	ret = map(context, &binding->buffer) ?: record(context, binding);
+	ret = map_pages(context, &binding->buffer) ?: remember(context, binding);
 	if (ret) {
 		destroy(context, binding);
 		drop_binding(binding);
@@ -145,7 +145,7 @@ int vsimt_pin(struct vsimt_context *context, void *start, size_t size)
 					       VSIMT_BUFFER_USER | VSIMT_BUFFER_HOST };
 	ret = create(context, binding);
 	if (!ret) {
-		ret = record(context, binding);
+		ret = remember(context, binding);
 		if (ret)
 			destroy(context, binding);
 	}
@@ -218,7 +218,7 @@ int vsimt_free_in_stream(struct vsimt_context *context, void *base, uint32_t str
 	op.buffer = binding->buffer.handle;
 	ret = vsimt_submit(context, &op, 1, NULL);
 	/* A refused operation leaves the buffer with the caller. */
-	if (!ret || record(context, binding))
+	if (!ret || remember(context, binding))
 		drop_binding(binding);
 	return ret;
 }

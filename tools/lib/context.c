@@ -40,7 +40,7 @@ static int fail_to_open(const char *path, int error)
 	if (error == EACCES || error == EPERM)
 		return fail_forbidden(path, error);
 	if (error == EDQUOT)
-		return vsimt_fail(error, "cannot open %s: this user has max_contexts contexts on it",
+		return vsimt_fail(error, "cannot open %s: this user has reached max_contexts",
 				  path);
 	if (error != ENOENT && error != ENODEV && error != ENXIO)
 		return vsimt_fail(error, "cannot open %s: %s", path, strerror(error));
@@ -115,8 +115,8 @@ int vsimt_open(struct vsimt_context **context)
 	ret = vsimt_open_group(group, context);
 	if (ret == -EBADF || ret == -ENOTTY)
 		return vsimt_fail(-ret,
-				  VSIMT_ENV_GROUP "=%s is not an open vsimt group; have the programs between 'vsimt run' and this one keep that descriptor open",
-				  number);
+				  "%s=%s is not an open vsimt group; have the programs between 'vsimt run' and this one keep that descriptor open",
+				  VSIMT_ENV_GROUP, number);
 	return ret;
 }
 

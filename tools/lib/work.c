@@ -59,7 +59,7 @@ int vsimt_submit_strided(struct vsimt_context *context, const struct vsimt_op *o
 	int ret = vsimt_ioctl(context->fd, VSIMT_IOCTL_SUBMIT, &submit, &submit.why);
 
 	if (ret && count > 1 && submit.failed < count)
-		return vsimt_fail(-ret, "operation %u of the batch: %s", submit.failed, vsimt_why());
+		return vsimt_fail(-ret, "operation %u: %s", submit.failed, vsimt_why());
 	if (!ret && seq)
 		*seq = submit.seq;
 	return ret;

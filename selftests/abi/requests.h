@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every ioctl, for tests that go through them all. */
+#ifndef SELFTESTS_ABI_REQUESTS_H
+#define SELFTESTS_ABI_REQUESTS_H
+
+#include "uapi/vsimt.h"
+
+enum descriptor { ON_EITHER, ON_CONTEXT, ON_GROUP };
+
+#define REQUEST(name, on, size) { #name, VSIMT_IOCTL_##name, ON_##on, (size) }
+
+static const struct request {
+	const char *name;
+	unsigned long number;
+	enum descriptor on;
+	unsigned int first_size;
+} requests[] = {
+	REQUEST(QUERY, EITHER, 24),
+	REQUEST(OCCUPANCY, EITHER, 88),
+	REQUEST(CANCEL, EITHER, 8),
+	REQUEST(DEVICE_CREATE, CONTEXT, 40),
+	REQUEST(DEVICE_ATTACH, CONTEXT, 8),
+	REQUEST(CONTEXT_SET, CONTEXT, 72),
+	REQUEST(BUFFER_CREATE, CONTEXT, 48),
+	REQUEST(BUFFER_DESTROY, CONTEXT, 8),
+	REQUEST(PROGRAM_CREATE, CONTEXT, 32),
+	REQUEST(PROGRAM_DESTROY, CONTEXT, 8),
+	REQUEST(STREAM_CREATE, CONTEXT, 56),
+	REQUEST(STREAM_DESTROY, CONTEXT, 8),
+	REQUEST(SUBMIT, CONTEXT, 40),
+	REQUEST(SYNC, CONTEXT, 40),
+	REQUEST(HOST_NEXT, CONTEXT, 32),
+	REQUEST(HOST_DONE, CONTEXT, 32),
+	REQUEST(LOG_READ, CONTEXT, 16),
+	REQUEST(CONTEXT_OPEN, GROUP, 8),
+	REQUEST(DEVICE_SET, GROUP, 16),
+	REQUEST(POLICY_SET, GROUP, 272),
+	REQUEST(TRACE_START, GROUP, 32),
+};
+
+#define NR_REQUESTS 21
+
+#endif
