@@ -76,9 +76,10 @@ CASE(structs_may_be_longer_or_shorter)
 /* The numbers hold the sizes, so this pins both, for 32 and 64 bits. */
 CASE(numbers_never_change)
 {
-	for (size_t i = 0; i < NR_REQUESTS; i++)
+	for (size_t i = 0; i < NR_REQUESTS; i++) {
 		EXPECT_EQ(requests[i].first_size, _IOC_SIZE(requests[i].number))
 			TH_LOG("%s", requests[i].name);
+	}
 	EXPECT_EQ(120, sizeof(struct vsimt_op));
 	EXPECT_EQ(192, sizeof(struct vsimt_trace_record));
 }

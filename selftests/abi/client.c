@@ -222,6 +222,11 @@ int wait_ms(struct client *c, unsigned int ms)
 	return vsimt_wait(c->context, &sync);
 }
 
+int wait_for_all(void *c)
+{
+	return -raw(((struct client *)c)->fd, VSIMT_IOCTL_SYNC, &(struct vsimt_sync){});
+}
+
 uint32_t *start_spinning(struct client *c, uint32_t stream, enum kernel kernel)
 {
 	uint32_t *flag = new_buffer(c, 2 * sizeof(*flag));

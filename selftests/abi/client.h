@@ -60,6 +60,8 @@ uint64_t wait_on(struct client *c, uint32_t stream, uint64_t seq);
 bool is_done(struct client *c, uint64_t seq);
 /* Wait for everything, for at most @ms. */
 int wait_ms(struct client *c, unsigned int ms);
+/* A body for spawn(): one SYNC, whose errno is the exit status. */
+int wait_for_all(void *c);
 /* Launch K_SPIN or K_BARRIER, and return its flag once it runs. */
 uint32_t *start_spinning(struct client *c, uint32_t stream, enum kernel kernel);
 /* Run K_MIX in a buffer of its own and check it. */

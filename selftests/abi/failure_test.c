@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each allocation and each copy to or from user space fails in turn, in every call. */
+#include <sys/ioctl.h>
+
+#include "fixture.h"
+#include "inject.h"
+
+static struct client c;
+
+/*
+ * Fail the first site, then the second, until the call passes them all. Gives
+ * how many failures were reported, or the first error that is not theirs.
+ * @undo follows each success, since a call may survive a failure.
+ */
+static int fail_each(int fd, unsigned long request, void *arg, void (*undo)(int ret, void *arg))
+{
+	char original[PAGE];
+	int failures = 0;
+	bool injected = true;
+
+	memcpy(original, arg, _IOC_SIZE(request));
+	for (int nth = 1; injected; nth++) {
+		int ret;
+
+		memcpy(arg, original, _IOC_SIZE(request));
+		inject_arm(nth);
+		ret = raw(fd, request, arg);
+		injected = inject_disarm();
+		if (ret >= 0 && undo)
+			undo(ret, arg);
+		if (ret < 0 && (!injected || (ret != -ENOMEM && ret != -EFAULT)))
+			return ret;
+		failures += ret < 0;
+	}
+	return failures;
+}
+
+#define FAILING_CASE(name)							\
+	static void name(struct __test_metadata *_metadata);			\
+	CASE(name)								\
+	{									\
+		c = open_private(0);						\
+		if (!inject_prepare())						\
+			SKIP(return, "the kernel has no fault injection");	\
+		name(_metadata);						\
+		EXPECT_TRUE(computes(&c, 0, 1));				\
+	}									\
+	static void name(struct __test_metadata *_metadata)
+
+static void close_result(int fd, void *arg)
+{
+	close(fd);
+}
+
+static void use_group(int group, void *arg)
+{
+	struct client inside = open_in(group);
+
+	must(computes(&inside, 0, 1) - 1);
+	close_client(&inside);
+	close(group);
+}
+
+FAILING_CASE(opening)
+{
+	struct client shared = open_shared();
+	struct vsimt_flags none = {};
+	bool injected = true;
+
+	for (int nth = 1; injected; nth++) {
+		int fd, error;
+
+		inject_arm(nth);
+		fd = open(VSIMT_DEFAULT_DEVICE, O_RDWR);
+		error = errno;
+		injected = inject_disarm();
+		EXPECT_TRUE(fd >= 0 || (injected && (error == ENOMEM || error == EFAULT)));
+		close(fd);
+	}
+	EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_CONTEXT_OPEN, &none, close_result));
+	EXPECT_LT(1, fail_each(shared.fd, VSIMT_IOCTL_DEVICE_ATTACH, &none, use_group));
+}
+
+FAILING_CASE(making_a_device)
+{
+	struct vsimt_profile profile = small_profile();
+	struct vsimt_device_create device = { vsimt_address(&profile), sizeof(profile), 0, 2 };
+
+	profile.sms = 2;
+	EXPECT_LT(3, fail_each(c.fd, VSIMT_IOCTL_DEVICE_CREATE, &device, use_group));
+}
+
+static void one_worker(int ret, void *arg)
+{
+	must(vsimt_set_workers(c.group, 1));
+}
+
+FAILING_CASE(changing_a_device)
+{
+	struct vsimt_device_set set = { .mask = VSIMT_DEVICE_SET_WORKERS, .workers = 3 };
+	uint32_t *flag = start_spinning(&c, new_stream(&c), K_SPIN);
+	struct vsimt_policy_info info;
+
+	EXPECT_LT(0, fail_each(c.group, VSIMT_IOCTL_DEVICE_SET, &set, one_worker));
+	for (int i = 0; vsimt_get(c.fd, VSIMT_QUERY_POLICY, i, &info, sizeof(info)) > 0; i++) {
+		struct vsimt_policy_set policy = { .level = info.level };
+
+		strcpy(policy.spec, info.name);
+		EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_POLICY_SET, &policy, NULL))
+			TH_LOG("%s", info.name);
+	}
+	poke(flag, 1);
+}
+
+/* A trace starts once, so the same descriptor gets a new group. */
+static void renew_group(int ret, void *group)
+{
+	struct client fresh = open_private(0);
+
+	must(dup2(fresh.group, c.group));
+	close_client(&fresh);
+}
+
+FAILING_CASE(starting_a_trace)
+{
+	struct vsimt_trace_start trace = {
+		.want = VSIMT_TRACE_WANT_OPS | VSIMT_TRACE_WANT_ISSUES,
+		.records = VSIMT_TRACE_MIN_RECORDS,
+		.to = 100,
+	};
+
+	EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_TRACE_START, &trace, renew_group));
+}
+
+static void destroy_buffer(int ret, void *arg)
+{
+	struct vsimt_destroy destroy = { ((struct vsimt_buffer_create *)arg)->handle };
+	int nth = 0;
+	bool injected;
+
+	do {
+		inject_arm(++nth);
+		ret = raw(c.fd, VSIMT_IOCTL_BUFFER_DESTROY, &destroy);
+		injected = inject_disarm();
+	} while (ret && injected);
+	must(ret);
+}
+
+FAILING_CASE(making_objects)
+{
+	struct vsimt_buffer_create buffer = { .address = VSIMT_ADDRESS_MIN, .size = 5 * PAGE };
+	struct vsimt_program_create program = {};
+	struct vsimt_stream_create stream = {};
+	uint64_t used = info_of(c.fd).memory_used;
+	size_t size;
+
+	EXPECT_LT(3, fail_each(c.fd, VSIMT_IOCTL_BUFFER_CREATE, &buffer, destroy_buffer));
+	buffer.flags = VSIMT_BUFFER_USER;
+	buffer.user_address = vsimt_address(aligned_alloc(PAGE, buffer.size));
+	EXPECT_LT(3, fail_each(c.fd, VSIMT_IOCTL_BUFFER_CREATE, &buffer, destroy_buffer));
+	EXPECT_TRUE(eventually(info_of(c.fd).memory_used == used));
+	program.blob = vsimt_address(kernels_blob(&size));
+	program.size = size;
+	EXPECT_LT(2, fail_each(c.fd, VSIMT_IOCTL_PROGRAM_CREATE, &program, NULL));
+	EXPECT_LT(1, fail_each(c.fd, VSIMT_IOCTL_STREAM_CREATE, &stream, NULL));
+}
+
+FAILING_CASE(mapping)
+{
+	uint32_t *word = new_buffer(&c, 8 * PAGE);
+	bool injected = true;
+
+	*word = 42;
+	for (int nth = 1; injected; nth++) {
+		uint32_t *again;
+
+		/* Far apart, so that each needs new page tables. */
+		inject_arm(nth);
+		again = mmap((char *)word + nth * (1ULL << 30), 8 * PAGE, PROT_READ, MAP_SHARED, c.fd,
+			     vsimt_address(word));
+		injected = inject_disarm();
+		EXPECT_TRUE(again == MAP_FAILED ? injected : *again == 42);
+	}
+}
+
+static unsigned int batches;
+
+static void count_batch(int ret, void *arg)
+{
+	batches++;
+}
+
+FAILING_CASE(submitting)
+{
+	uint64_t *memory = new_buffer(&c, PAGE), cycles[] = { 1, 2 }, mask[VSIMT_SM_MASK_WORDS] = { 3 };
+	struct args count = ARGS(memory), print = ARGS(memory + 8, .q = vsimt_address(memory));
+	struct vsimt_op ops[7];
+	struct vsimt_submit batch = { vsimt_address(ops), sizeof(ops[0]), ARRAY_SIZE(ops) };
+
+	vsimt_prep_launch(&ops[0], 0, c.program, K_COUNT, 1, 1, &count, sizeof(count));
+	ops[0].launch.name = vsimt_address("a name");
+	ops[0].launch.sm_mask = vsimt_address(mask);
+	vsimt_prep_hold(&ops[1], new_stream(&c), 2, 32, cycles, 2);
+	vsimt_prep_copy(&ops[2], 0, memory + 1, memory + 2, 8);
+	vsimt_prep_timestamp(&ops[3], 0, memory + 3);
+	vsimt_prep_wait(&ops[4], new_stream(&c), stamp(&c, 0, NULL));
+	vsimt_prep_launch(&ops[5], 0, c.program, K_PRINT, 3, 64, &print, sizeof(print));
+	ops[6] = ops[0];
+
+	EXPECT_LT(7, fail_each(c.fd, VSIMT_IOCTL_SUBMIT, &batch, count_batch));
+	EXPECT_EQ(0, vsimt_wait_all(c.context));
+	/* A batch whose result could not be written back may have run, but never half of one. */
+	EXPECT_LE(2 * batches, *memory);
+	EXPECT_EQ(0, *memory % 2);
+}
+
+FAILING_CASE(asking)
+{
+	struct vsimt_profile profile = small_profile();
+	struct vsimt_occupancy occupancy = {
+		.shape.block = { 32, 1, 1 },
+		.profile = vsimt_address(&profile),
+		.profile_size = sizeof(profile),
+	};
+	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_WEIGHT, .weight = 1 };
+	char data[PAGE] = {};
+	struct vsimt_log_read log = { vsimt_address(data), sizeof(data) };
+
+	for (uint32_t kind = 0; kind <= VSIMT_QUERY_FAULT; kind++) {
+		struct vsimt_query query = { kind, 0, vsimt_address(data), sizeof(data) };
+
+		EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_QUERY, &query, NULL));
+	}
+	EXPECT_LT(1, fail_each(c.fd, VSIMT_IOCTL_OCCUPANCY, &occupancy, NULL));
+	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_CONTEXT_SET, &set, NULL));
+	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_SYNC, &(struct vsimt_sync){}, NULL));
+	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_LOG_READ, &log, NULL));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's fail-nth: make one allocation or user copy of this thread fail. */
+#ifndef SELFTESTS_ABI_INJECT_H
+#define SELFTESTS_ABI_INJECT_H
+
+#include <stdbool.h>
+
+/* False if the kernel cannot. */
+bool inject_prepare(void);
+void inject_arm(int nth);
+/* Whether the failure happened. */
+bool inject_disarm(void);
+
+#endif
