@@ -5,11 +5,32 @@ ABI_SUPPORT := $(addprefix selftests/abi/,client.c inject.c kernels.c system.c)
 # The harness's macros expand to much code, and it jumps with longjmp().
 $(call cflags,selftests/abi/,-O0)
 
-abi_test = $(call kselftest,selftests/abi/$(1)_test.c $(ABI_SUPPORT) $(LIBVSIMT),$(2),-pthread)
+# $(call abi_test,NAME,KERNELS[,MORE INPUTS])
+abi_test = $(call kselftest,selftests/abi/$(1)_test.c $(3) $(ABI_SUPPORT) $(LIBVSIMT),$(2),-pthread)
 
 $(foreach name,calls groups objects submit order limits isolation process progress failure library,\
 	$(call abi_test,$(name),uml))
-$(foreach name,lifetime machine,$(call abi_test,$(name),uml debug))
+$(foreach name,lifetime machine soak,$(call abi_test,$(name),uml debug))
+$(call abi_test,fuzz,uml debug,selftests/abi/fuzz_args.c)
 
 $(call program,build/selftests/abi/exit,selftests/abi/exit.c,-static)
 needs-build/selftests/abi/lifetime_test += build/selftests/abi/exit
+
+$(call program,build/selftests/abi/scaling,selftests/abi/scaling.c $(ABI_SUPPORT) $(LIBVSIMT),-pthread)
+
+.PHONY: fuzz-ioctl soak scaling
+
+# The long forms. ON=KERNEL chooses another guest, and SEED=N other calls.
+abi_long = tools/vm/run --kernel $(or $(ON),debug) --cpus 2 -- \
+	   env VSIMT_TEST_FULL=1 VSIMT_TEST_SEED=$(or $(SEED),1) $<
+
+fuzz: fuzz-ioctl
+
+fuzz-ioctl: build/selftests/abi/fuzz_test
+	$(Q)$(abi_long)
+
+soak: build/selftests/abi/soak_test
+	$(Q)$(abi_long)
+
+scaling: build/selftests/abi/scaling
+	$(Q)tools/vm/run -- $<

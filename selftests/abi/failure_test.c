@@ -35,18 +35,6 @@ static int fail_each(int fd, unsigned long request, void *arg, void (*undo)(int 
 	return failures;
 }
 
-#define FAILING_CASE(name)							\
-	static void name(struct __test_metadata *_metadata);			\
-	CASE(name)								\
-	{									\
-		c = open_private(0);						\
-		if (!inject_prepare())						\
-			SKIP(return, "the kernel has no fault injection");	\
-		name(_metadata);						\
-		EXPECT_TRUE(computes(&c, 0, 1));				\
-	}									\
-	static void name(struct __test_metadata *_metadata)
-
 static void close_result(int fd, void *arg)
 {
 	close(fd);
@@ -61,7 +49,7 @@ static void use_group(int group, void *arg)
 	close(group);
 }
 
-FAILING_CASE(opening)
+static void opening(struct __test_metadata *_metadata)
 {
 	struct client shared = open_shared();
 	struct vsimt_flags none = {};
@@ -81,7 +69,7 @@ FAILING_CASE(opening)
 	EXPECT_LT(1, fail_each(shared.fd, VSIMT_IOCTL_DEVICE_ATTACH, &none, use_group));
 }
 
-FAILING_CASE(making_a_device)
+static void making_a_device(struct __test_metadata *_metadata)
 {
 	struct vsimt_profile profile = small_profile();
 	struct vsimt_device_create device = { vsimt_address(&profile), sizeof(profile), 0, 2 };
@@ -95,7 +83,7 @@ static void one_worker(int ret, void *arg)
 	must(vsimt_set_workers(c.group, 1));
 }
 
-FAILING_CASE(changing_a_device)
+static void changing_a_device(struct __test_metadata *_metadata)
 {
 	struct vsimt_device_set set = { .mask = VSIMT_DEVICE_SET_WORKERS, .workers = 3 };
 	uint32_t *flag = start_spinning(&c, new_stream(&c), K_SPIN);
@@ -121,7 +109,7 @@ static void renew_group(int ret, void *group)
 	close_client(&fresh);
 }
 
-FAILING_CASE(starting_a_trace)
+static void starting_a_trace(struct __test_metadata *_metadata)
 {
 	struct vsimt_trace_start trace = {
 		.want = VSIMT_TRACE_WANT_OPS | VSIMT_TRACE_WANT_ISSUES,
@@ -146,7 +134,7 @@ static void destroy_buffer(int ret, void *arg)
 	must(ret);
 }
 
-FAILING_CASE(making_objects)
+static void making_objects(struct __test_metadata *_metadata)
 {
 	struct vsimt_buffer_create buffer = { .address = VSIMT_ADDRESS_MIN, .size = 5 * PAGE };
 	struct vsimt_program_create program = {};
@@ -165,7 +153,7 @@ FAILING_CASE(making_objects)
 	EXPECT_LT(1, fail_each(c.fd, VSIMT_IOCTL_STREAM_CREATE, &stream, NULL));
 }
 
-FAILING_CASE(mapping)
+static void mapping(struct __test_metadata *_metadata)
 {
 	uint32_t *word = new_buffer(&c, 8 * PAGE);
 	bool injected = true;
@@ -176,8 +164,8 @@ FAILING_CASE(mapping)
 
 		/* Far apart, so that each needs new page tables. */
 		inject_arm(nth);
-		again = mmap((char *)word + nth * (1ULL << 30), 8 * PAGE, PROT_READ, MAP_SHARED, c.fd,
-			     vsimt_address(word));
+		again = mmap((char *)word + nth * (1ULL << 30), 8 * PAGE, PROT_READ, MAP_SHARED,
+			     c.fd, vsimt_address(word));
 		injected = inject_disarm();
 		EXPECT_TRUE(again == MAP_FAILED ? injected : *again == 42);
 	}
@@ -190,9 +178,10 @@ static void count_batch(int ret, void *arg)
 	batches++;
 }
 
-FAILING_CASE(submitting)
+static void submitting(struct __test_metadata *_metadata)
 {
-	uint64_t *memory = new_buffer(&c, PAGE), cycles[] = { 1, 2 }, mask[VSIMT_SM_MASK_WORDS] = { 3 };
+	uint64_t *memory = new_buffer(&c, PAGE), cycles[] = { 1, 2 };
+	uint64_t mask[VSIMT_SM_MASK_WORDS] = { 3 };
 	struct args count = ARGS(memory), print = ARGS(memory + 8, .q = vsimt_address(memory));
 	struct vsimt_op ops[7];
 	struct vsimt_submit batch = { vsimt_address(ops), sizeof(ops[0]), ARRAY_SIZE(ops) };
@@ -214,7 +203,7 @@ FAILING_CASE(submitting)
 	EXPECT_EQ(0, *memory % 2);
 }
 
-FAILING_CASE(asking)
+static void asking(struct __test_metadata *_metadata)
 {
 	struct vsimt_profile profile = small_profile();
 	struct vsimt_occupancy occupancy = {
@@ -235,6 +224,55 @@ FAILING_CASE(asking)
 	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_CONTEXT_SET, &set, NULL));
 	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_SYNC, &(struct vsimt_sync){}, NULL));
 	EXPECT_LT(0, fail_each(c.fd, VSIMT_IOCTL_LOG_READ, &log, NULL));
+}
+
+static void run(struct __test_metadata *_metadata, void (*calls)(struct __test_metadata *))
+{
+	c = open_private(0);
+	if (!inject_prepare())
+		SKIP(return, "the kernel has no fault injection");
+	calls(_metadata);
+	EXPECT_TRUE(computes(&c, 0, 1));
+}
+
+CASE(opening)
+{
+	run(_metadata, opening);
+}
+
+CASE(making_a_device)
+{
+	run(_metadata, making_a_device);
+}
+
+CASE(changing_a_device)
+{
+	run(_metadata, changing_a_device);
+}
+
+CASE(starting_a_trace)
+{
+	run(_metadata, starting_a_trace);
+}
+
+CASE(making_objects)
+{
+	run(_metadata, making_objects);
+}
+
+CASE(mapping)
+{
+	run(_metadata, mapping);
+}
+
+CASE(submitting)
+{
+	run(_metadata, submitting);
+}
+
+CASE(asking)
+{
+	run(_metadata, asking);
 }
 
 TEST_HARNESS_MAIN

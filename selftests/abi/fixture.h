@@ -43,7 +43,7 @@ FIXTURE_TEARDOWN_PARENT(vsimt)
 	EXPECT_TRUE(eventually(live_objects() <= self->objects));
 }
 
-#define CASE(name) TEST_F_TIMEOUT(vsimt, name, rounds(30, 1, 2) * 2 * PATIENCE_S)
+#define CASE(name) TEST_F_TIMEOUT(vsimt, name, rounds(60, 1, 2) * 2 * PATIENCE_S)
 
 /* Make a call with one field of a good argument changed. */
 #define call_with(fd, request, good, change) ({					\

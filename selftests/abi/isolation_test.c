@@ -139,7 +139,8 @@ CASE(each_kind_of_fault_ends_its_context_alone)
 		uint64_t base = vsimt_address(new_buffer(&c, PAGE));
 
 		must(set_budget(&c, 100000));
-		launch(&c, 0, cases[i].kernel, 1, 64, (struct args){ base + cases[i].offset, base });
+		launch(&c, 0, cases[i].kernel, 1, 64,
+		       (struct args){ base + cases[i].offset, base });
 		EXPECT_EQ(-EIO, vsimt_wait_all(c.context));
 		EXPECT_EQ(cases[i].code, fault_of(c.fd).code);
 		close_client(&c);
@@ -235,7 +236,8 @@ CASE(stalled_streams_and_endless_copies_do_not_stop_another)
 
 	for (int i = 0; i < 2 * VSIMT_MAX_COPY_ENGINES; i++) {
 		vsimt_prep_copy(&op, new_stream(&hog), NULL, NULL, 1ULL << 44);
-		op.flags = VSIMT_COPY_TIME_ONLY | (i & 1 ? VSIMT_COPY_FROM_HOST : VSIMT_COPY_TO_HOST);
+		op.flags = VSIMT_COPY_TIME_ONLY;
+		op.flags |= i & 1 ? VSIMT_COPY_FROM_HOST : VSIMT_COPY_TO_HOST;
 		submit(&hog, &op);
 	}
 	for (int i = 0; i < 200; i++)

@@ -97,12 +97,13 @@ static void narrowest_rows(struct client *c)
 
 static void largest_blocks(struct client *c)
 {
+	uint64_t one_sm[VSIMT_SM_MASK_WORDS] = { 1 };
 	struct args args = {};
 	struct vsimt_op op;
 
 	vsimt_prep_launch(&op, 0, c->program, K_EMPTY, INT32_MAX, 1024, &args, sizeof(args));
 	op.launch.shape.local = 16 * 1024;
-	op.launch.sm_mask = vsimt_address((uint64_t[VSIMT_SM_MASK_WORDS]){ 1 });
+	op.launch.sm_mask = vsimt_address(one_sm);
 	submit(c, &op);
 }
 

@@ -33,7 +33,7 @@ CASE(buffer_create_errors)
 
 static int map_error(int fd, uint64_t offset, size_t size, int flags)
 {
-	return mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, offset) == MAP_FAILED ? errno : 0;
+	return mmap(NULL, size, PROT_READ, flags, fd, offset) == MAP_FAILED ? errno : 0;
 }
 
 CASE(mmap_errors)

@@ -108,7 +108,7 @@ CASE(a_callback_is_reported_once_between_its_neighbours)
 	ASSERT_EQ(0, vsimt_next_callback(c.context, 0, &seq, &tag));
 	EXPECT_EQ(submitted, seq);
 	EXPECT_EQ(99, tag);
-	EXPECT_EQ(-ETIMEDOUT, vsimt_next_callback(c.context, vsimt_deadline(LONG), &seq, &tag));
+	EXPECT_EQ(-ETIMEDOUT, vsimt_next_callback(c.context, 1, &seq, &tag));
 	EXPECT_EQ(1, *word);
 	EXPECT_EQ(POLLOUT, poll_now(c.fd));
 	must(vsimt_host_done(c.context, submitted));
@@ -160,7 +160,8 @@ CASE(lockstep_time_moves_only_on_calls)
 	EXPECT_EQ(start + 2 * profile.submit_cycles, info_of(c.fd).now);
 	EXPECT_EQ(-EBUSY, vsimt_wait(c.context, &sync));
 	EXPECT_EQ(start + 2 * profile.submit_cycles + profile.query_cycles, info_of(c.fd).now);
-	sync = (struct vsimt_sync){ .flags = VSIMT_SYNC_PASSIVE, .deadline_ns = vsimt_deadline(LONG) };
+	sync.flags = VSIMT_SYNC_PASSIVE;
+	sync.deadline_ns = vsimt_deadline(SECOND / 100);
 	EXPECT_EQ(-ETIMEDOUT, vsimt_wait(c.context, &sync));
 	sync = (struct vsimt_sync){};
 	EXPECT_EQ(0, vsimt_wait(c.context, &sync));
@@ -272,7 +273,7 @@ CASE(an_unbind_happens_in_stream_order)
 CASE(masks_narrow_each_other)
 {
 	struct client c = open_private(0);
-	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_PARTITION, .partition = { 0xe } };
+	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_PARTITION, .partition[0] = 0xe };
 	uint64_t of_stream[VSIMT_SM_MASK_WORDS] = { 0x7 }, of_launch[VSIMT_SM_MASK_WORDS] = { 0xd };
 	uint32_t *sms = new_buffer(&c, PAGE), stream;
 	struct args args = ARGS(sms);

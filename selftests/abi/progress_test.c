@@ -69,7 +69,7 @@ CASE(a_hog_delays_the_lowest_priority_by_one_slice)
 		uint64_t start = info_of(meek.fd).now;
 
 		ASSERT_TRUE(computes(&meek, 0, i));
-		EXPECT_GT(2ULL * profile.slice_us * profile.clock_mhz, info_of(meek.fd).now - start);
+		EXPECT_GT(start + 2 * profile.slice_us * profile.clock_mhz, info_of(meek.fd).now);
 	}
 }
 
@@ -126,7 +126,8 @@ CASE(empty_and_out_of_range_sm_masks)
 	uint64_t bad[][VSIMT_SM_MASK_WORDS] = {
 		{}, { 1 << SMALL_SMS }, { [VSIMT_SM_MASK_WORDS - 1] = 1ULL << 63 },
 	};
-	uint64_t first[VSIMT_SM_MASK_WORDS] = { 1 }, second[VSIMT_SM_MASK_WORDS] = { 2 }, cycles = 1;
+	uint64_t first[VSIMT_SM_MASK_WORDS] = { 1 }, second[VSIMT_SM_MASK_WORDS] = { 2 };
+	uint64_t cycles = 1;
 	struct vsimt_op op;
 	uint32_t stream;
 
@@ -195,7 +196,9 @@ CASE(a_block_that_can_never_fit_is_refused)
 
 static int burn(void *deadline)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		must(setpriority(PRIO_PROCESS, 0, -20));
 	while (vsimt_deadline(0) < *(uint64_t *)deadline)
 		;

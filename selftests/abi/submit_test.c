@@ -110,7 +110,8 @@ CASE(launch_errors)
 	for (int axis = 0; axis < 3; axis++) {
 		EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.grid[axis] = 0));
 		EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.shape.block[axis] = 0));
-		EXPECT_EQ(-E2BIG, submit_with(c, good, op.launch.grid[axis] = 1U << (axis ? 16 : 31)));
+		EXPECT_EQ(-E2BIG, submit_with(c, good,
+					      op.launch.grid[axis] = 1U << (axis ? 16 : 31)));
 		EXPECT_EQ(-E2BIG, submit_with(c, good, op.launch.shape.block[axis] = 1 << 27));
 	}
 	memset(name, 'x', VSIMT_KERNEL_NAME_SIZE);

@@ -32,6 +32,11 @@ unsigned int rounds(unsigned int full, unsigned int native, unsigned int emulate
 	return strstr(cpu, "User Mode Linux") ? native : emulated;
 }
 
+uint64_t test_seed(void)
+{
+	return strtoull(getenv("VSIMT_TEST_SEED") ?: "1", NULL, 0);
+}
+
 /* SplitMix64, by Steele, Lea and Flood. */
 uint64_t random_below(uint64_t *state, uint64_t bound)
 {
@@ -111,7 +116,7 @@ long kernel_kib(void)
 
 int read_tree(const char *folder)
 {
-	char *roots[] = { (char *)folder, NULL }, text[4096];
+	char *roots[2] = { (char *)folder, NULL }, text[4096];
 	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 	int files = 0, fd;
 	FTSENT *entry;

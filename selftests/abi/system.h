@@ -43,6 +43,8 @@ static inline void poke(uint32_t *word, uint32_t value)
 
 /* The three counts are for $VSIMT_TEST_FULL, for UML and for an emulated machine. */
 unsigned int rounds(unsigned int full, unsigned int native, unsigned int emulated);
+/* $VSIMT_TEST_SEED, or 1. */
+uint64_t test_seed(void);
 /* Below @bound. */
 uint64_t random_below(uint64_t *state, uint64_t bound);
 

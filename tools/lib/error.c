@@ -30,7 +30,7 @@ int vsimt_fail(int error, const char *format, ...)
 
 const char *vsimt_fault_name(uint32_t code)
 {
-#define MEANING(name, meaning) [VSIMT_FAULT_##name] = (meaning),
+#define MEANING(name, ...) __VA_ARGS__,
 	static const char *const meanings[] = { VSIMT_FAULT_CODES(MEANING) };
 
 	return code < VSIMT_FAULT_COUNT ? meanings[code] : "unknown fault";

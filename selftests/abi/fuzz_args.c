@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "fuzz.h"
+
+#define pick(f, array) ((array)[below((f), sizeof(array) / sizeof(*(array)))])
+
+static void damage(struct fuzzer *f, void *data, size_t size, unsigned int odds)
+{
+	static const uint32_t edges[] = {
+		0, 1, 2, 3, 31, 33, 64, 255, 256, 1023, 1024, 1025, 4096, 65535, 65536, 1 << 20,
+		1 << 21, INT32_MAX, 1U << 31, -4096, -2, -1,
+	};
+
+	for (bool more = one_in(f, odds); more; more = one_in(f, 3)) {
+		uint32_t *word = (uint32_t *)data + below(f, size / 4);
+
+		if (one_in(f, 2))
+			*word = pick(f, edges);
+		else if (one_in(f, 2))
+			*word ^= 1U << below(f, 32);
+		else
+			*word += below(f, 9) - 4;
+	}
+}
+
+uint64_t fuzz_address(struct fuzzer *f)
+{
+	return (1 + below(f, FUZZ_BUFFERS)) * VSIMT_ADDRESS_MIN;
+}
+
+/* Mostly the first buffer, which is there from the start, so that kernels last. */
+static uint64_t live_address(struct fuzzer *f)
+{
+	return (one_in(f, 16) ? fuzz_address(f) : VSIMT_ADDRESS_MIN) + 8 * below(f, 64);
+}
+
+static uint32_t recent(struct fuzzer *f, const uint32_t *newest)
+{
+	uint32_t value = peek(newest);
+
+	return value - (value > 3 && one_in(f, 3) ? below(f, 4) : 0);
+}
+
+static void make_shape(struct fuzzer *f, struct vsimt_shape *shape)
+{
+	*shape = (struct vsimt_shape){ .block = { 1 + below(f, 48), 1 + one_in(f, 4), 1 } };
+	if (!one_in(f, 4))
+		return;
+	shape->flags = below(f, 4);
+	shape->registers = below(f, 256);
+	shape->shared = below(f, 1 << below(f, 17));
+	shape->local = below(f, 1 << below(f, 11));
+	shape->carveout_percent = shape->flags & VSIMT_SHAPE_CARVEOUT ? below(f, 101) : 0;
+}
+
+static void make_grid(struct fuzzer *f, struct vsimt_op *op, struct args *params,
+		      struct target *target)
+{
+	static const enum kernel ending[] = { K_EMPTY, K_MIX, K_COUNT, K_MOVE, K_SMID, K_PRINT };
+	struct scratch *s = f->scratch;
+	uint32_t blocks = 1 + below(f, one_in(f, 4) ? 8 : 2);
+
+	if (op->kind == VSIMT_OP_HOLD) {
+		for (int i = 0; i < 8; i++)
+			s->cycles[i] = below(f, 1 << below(f, 24));
+		damage(f, s->cycles, sizeof(s->cycles), 32);
+		vsimt_prep_hold(op, op->stream, blocks, 1, s->cycles, one_in(f, 2) ? blocks : 1);
+		op->flags = below(f, 4);
+	} else {
+		*params = (struct args){ live_address(f), live_address(f), below(f, 8) };
+		damage(f, params, sizeof(*params), 128);
+		vsimt_prep_launch(op, op->stream, recent(f, &target->program),
+				  one_in(f, 64) ? below(f, NR_KERNELS) : pick(f, ending), blocks, 1,
+				  params, sizeof(*params));
+		op->flags = one_in(f, 8) ? VSIMT_LAUNCH_COOPERATIVE : 0;
+	}
+	make_shape(f, &op->launch.shape);
+	s->mask[0] = below(f, 1 << SMALL_SMS);
+	op->launch.sm_mask = one_in(f, 8) ? vsimt_address(s->mask) : 0;
+	op->launch.name = one_in(f, 8) ? vsimt_address(s->why) : 0;
+	op->launch.deadline = below(f, 1 << 30);
+	op->launch.hint = below(f, 1ULL << below(f, 64));
+}
+
+static void make_copy(struct fuzzer *f, struct vsimt_op *op)
+{
+	struct vsimt_op_copy *copy = &op->copy;
+
+	op->flags = one_in(f, 4) ? below(f, 8) : 0;
+	copy->width = below(f, 1 << below(f, 12));
+	if (!(op->flags & VSIMT_COPY_TIME_ONLY)) {
+		copy->dst = live_address(f) + below(f, 8);
+		copy->src = live_address(f) + below(f, 8);
+	}
+	if (one_in(f, 3)) {
+		copy->rows = below(f, 8);
+		copy->dst_pitch = copy->width + below(f, 64);
+		copy->src_pitch = op->kind == VSIMT_OP_COPY ? copy->width + below(f, 64) : 0;
+	}
+}
+
+static void make_op(struct fuzzer *f, int index, struct target *target)
+{
+	struct vsimt_op *op = &f->scratch->ops[index];
+
+	vsimt_prep(op, one_in(f, 4) ? VSIMT_OP_LAUNCH : 1 + below(f, VSIMT_OP_DELAY),
+		   one_in(f, 3) ? VSIMT_NULL_STREAM : recent(f, &target->stream));
+	switch (op->kind) {
+	case VSIMT_OP_LAUNCH:
+	case VSIMT_OP_HOLD:
+		make_grid(f, op, &f->scratch->params[index], target);
+		break;
+	case VSIMT_OP_COPY:
+	case VSIMT_OP_FILL:
+		make_copy(f, op);
+		break;
+	case VSIMT_OP_TIMESTAMP:
+		op->address = one_in(f, 2) ? live_address(f) : 0;
+		break;
+	case VSIMT_OP_WAIT:
+		op->seq = recent(f, &target->seq);
+		break;
+	case VSIMT_OP_HOST:
+		op->flags = below(f, 2);
+		break;
+	case VSIMT_OP_UNBIND:
+		op->buffer = recent(f, &target->buffer);
+		break;
+	default:
+		op->cycles = below(f, 1 << below(f, 24));
+	}
+	op->release = one_in(f, 8) ? below(f, 1 << below(f, 28)) : 0;
+	damage(f, op, sizeof(*op), 10);
+}
+
+static uint64_t make_profile(struct fuzzer *f)
+{
+	struct vsimt_profile *profile = &f->scratch->profile;
+	size_t numbers = offsetof(struct vsimt_profile, carveout_count);
+
+	*profile = f->profile;
+	profile->slice_us = 1 + below(f, 50);
+	profile->shared_contiguous = below(f, 2);
+	profile->channels = below(f, 3);
+	profile->resident_grids = 1 + below(f, 4);
+	profile->local_reserve = one_in(f, 2) ? 64 : 0;
+	damage(f, (char *)profile + numbers, sizeof(*profile) - numbers, 2);
+	return vsimt_address(profile);
+}
+
+static void make_policy(struct fuzzer *f, struct vsimt_policy_set *set, int fd)
+{
+	struct vsimt_policy_info info = {};
+	char *value;
+
+	vsimt_get(fd, VSIMT_QUERY_POLICY, below(f, 24), &info, sizeof(info));
+	set->level = info.level;
+	value = strrchr(info.params, '=');
+	if (value && one_in(f, 2))
+		snprintf(set->spec, sizeof(set->spec), "%s:%.*s=%llu", info.name,
+			 (int)(value - info.params) % 128, info.params,
+			 (unsigned long long)below(f, 1ULL << below(f, 64)));
+	else
+		strcpy(set->spec, info.name);
+}
+
+static void make_context_set(struct fuzzer *f, struct vsimt_context_set *set)
+{
+	set->mask = 1 << below(f, 6) | 1 << below(f, 6);
+	set->priority = below(f, 40) + VSIMT_PRIORITY_HIGHEST;
+	set->weight = 1 + below(f, 200);
+	set->log_bytes = below(f, 4 * PAGE);
+	set->budget = below(f, 1 << 22);
+	set->hint = f->state;
+	set->partition[0] = below(f, 1 << SMALL_SMS);
+}
+
+static void make_group_argument(struct fuzzer *f, unsigned long request, struct target *target)
+{
+	struct scratch *s = f->scratch;
+
+	switch (request) {
+	case VSIMT_IOCTL_QUERY:
+		s->arg.query = (struct vsimt_query){ below(f, VSIMT_QUERY_FAULT + 1),
+						     one_in(f, 3) ? below(f, 16) : 0,
+						     vsimt_address(s->data), below(f, 1024) };
+		break;
+	case VSIMT_IOCTL_OCCUPANCY:
+		make_shape(f, &s->arg.occupancy.shape);
+		s->arg.occupancy.profile = make_profile(f);
+		s->arg.occupancy.profile_size = sizeof(s->profile);
+		s->arg.occupancy.why = vsimt_address(s->why);
+		break;
+	case VSIMT_IOCTL_DEVICE_CREATE:
+		s->arg.device = (struct vsimt_device_create){ make_profile(f), sizeof(s->profile),
+							      below(f, 8), below(f, 4), 0, f->state,
+							      vsimt_address(s->why) };
+		break;
+	case VSIMT_IOCTL_DEVICE_SET:
+		s->arg.device_set = (struct vsimt_device_set){ below(f, 4), below(f, 4),
+							       below(f, 2) };
+		break;
+	case VSIMT_IOCTL_POLICY_SET:
+		make_policy(f, &s->arg.policy, target->fd);
+		s->arg.policy.why = vsimt_address(s->why);
+		break;
+	case VSIMT_IOCTL_TRACE_START:
+		s->arg.trace = (struct vsimt_trace_start){ below(f, 8), VSIMT_TRACE_MIN_RECORDS };
+		if (s->arg.trace.want & VSIMT_TRACE_WANT_ISSUES)
+			s->arg.trace.to = below(f, AGES);
+		break;
+	}
+}
+
+static void make_object_argument(struct fuzzer *f, unsigned long request, struct target *target)
+{
+	struct scratch *s = f->scratch;
+	const void *blob;
+	size_t size;
+
+	switch (request) {
+	case VSIMT_IOCTL_CONTEXT_SET:
+		make_context_set(f, &s->arg.context);
+		break;
+	case VSIMT_IOCTL_BUFFER_CREATE:
+		s->arg.buffer.address = fuzz_address(f);
+		s->arg.buffer.size = 1 + below(f, sizeof(s->pinned));
+		s->arg.buffer.flags = below(f, 4);
+		if (s->arg.buffer.flags & VSIMT_BUFFER_USER)
+			s->arg.buffer.user_address = vsimt_address(s->pinned);
+		break;
+	case VSIMT_IOCTL_PROGRAM_CREATE:
+		blob = kernels_blob(&size);
+		damage(f, memcpy(s->data, blob, size), size, 2);
+		s->arg.program = (struct vsimt_program_create){ vsimt_address(s->data), size,
+								.why = vsimt_address(s->why) };
+		break;
+	case VSIMT_IOCTL_STREAM_CREATE:
+		s->arg.stream = (struct vsimt_stream_create){ below(f, 4), -below(f, 3) };
+		if (s->arg.stream.flags & VSIMT_STREAM_SM_MASK)
+			s->arg.stream.sm_mask[0] = below(f, 1 << SMALL_SMS);
+		break;
+	case VSIMT_IOCTL_BUFFER_DESTROY:
+		s->arg.destroy.handle = recent(f, &target->buffer);
+		break;
+	case VSIMT_IOCTL_PROGRAM_DESTROY:
+		s->arg.destroy.handle = recent(f, &target->program) - !one_in(f, 4);
+		break;
+	case VSIMT_IOCTL_STREAM_DESTROY:
+		s->arg.destroy.handle = recent(f, &target->stream) - !one_in(f, 4);
+		break;
+	}
+}
+
+static void make_work_argument(struct fuzzer *f, unsigned long request, struct target *target)
+{
+	struct scratch *s = f->scratch;
+
+	switch (request) {
+	case VSIMT_IOCTL_SUBMIT:
+		s->arg.submit = (struct vsimt_submit){ vsimt_address(s->ops), sizeof(s->ops[0]),
+						       one_in(f, 2) ? 1 : 1 + below(f, FUZZ_OPS),
+						       .why = vsimt_address(s->why) };
+		for (uint32_t i = 0; i < s->arg.submit.count; i++)
+			make_op(f, i, target);
+		break;
+	case VSIMT_IOCTL_SYNC:
+		s->arg.sync = (struct vsimt_sync){ below(f, 3), below(f, 4) };
+		if (s->arg.sync.scope != VSIMT_SYNC_CONTEXT)
+			s->arg.sync.target = recent(f, s->arg.sync.scope == VSIMT_SYNC_SEQ ?
+						       &target->seq : &target->stream);
+		s->arg.sync.deadline_ns = vsimt_deadline(below(f, 500000));
+		break;
+	case VSIMT_IOCTL_HOST_NEXT:
+		s->arg.host.deadline_ns = 1;
+		break;
+	case VSIMT_IOCTL_HOST_DONE:
+		s->arg.host.seq = recent(f, &target->host);
+		break;
+	case VSIMT_IOCTL_LOG_READ:
+		s->arg.log = (struct vsimt_log_read){ vsimt_address(s->data), sizeof(s->data) };
+		break;
+	}
+}
+
+void fuzz_argument(struct fuzzer *f, unsigned long request, struct target *target)
+{
+	memset(&f->scratch->arg, 0, sizeof(f->scratch->arg));
+	make_group_argument(f, request, target);
+	make_object_argument(f, request, target);
+	make_work_argument(f, request, target);
+	damage(f, &f->scratch->arg, _IOC_SIZE(request), 6);
+}
