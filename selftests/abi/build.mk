@@ -18,6 +18,18 @@ needs-build/selftests/abi/lifetime_test += build/selftests/abi/exit
 
 $(call program,build/selftests/abi/scaling,selftests/abi/scaling.c $(ABI_SUPPORT) $(LIBVSIMT),-pthread)
 
+# The same tests as 32-bit programs, which only QEMU's guests can run.
+build/selftests/abi/%_test32: selftests/abi/%_test.c $(ABI_SUPPORT) $(LIBVSIMT_SOURCES) \
+			      $(wildcard selftests/abi/*.h tools/lib/*.h uapi/*.h) \
+			      | build/gen/kselftest_harness.h
+	$(call say,CC)
+	$(Q)$(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu $(BASE_CFLAGS) -w \
+		-o $@ $(filter %.c,$^) -pthread
+
+$(foreach name,calls library,$(call test,build/selftests/abi/$(name)_test32,debug))
+
+$(call test,selftests/abi/examples_test.sh,uml,build/examples/raw build/lib/libvsimt.so)
+
 .PHONY: fuzz-ioctl soak scaling
 
 # The long forms. ON=KERNEL chooses another guest, and SEED=N other calls.

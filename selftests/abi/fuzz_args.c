@@ -3,8 +3,6 @@
 
 #include "fuzz.h"
 
-#define pick(f, array) ((array)[below((f), sizeof(array) / sizeof(*(array)))])
-
 static void damage(struct fuzzer *f, void *data, size_t size, unsigned int odds)
 {
 	static const uint32_t edges[] = {
@@ -16,7 +14,7 @@ static void damage(struct fuzzer *f, void *data, size_t size, unsigned int odds)
 		uint32_t *word = (uint32_t *)data + below(f, size / 4);
 
 		if (one_in(f, 2))
-			*word = pick(f, edges);
+			*word = edges[below(f, sizeof(edges) / sizeof(edges[0]))];
 		else if (one_in(f, 2))
 			*word ^= 1U << below(f, 32);
 		else
@@ -57,7 +55,6 @@ static void make_shape(struct fuzzer *f, struct vsimt_shape *shape)
 static void make_grid(struct fuzzer *f, struct vsimt_op *op, struct args *params,
 		      struct target *target)
 {
-	static const enum kernel ending[] = { K_EMPTY, K_MIX, K_COUNT, K_MOVE, K_SMID, K_PRINT };
 	struct scratch *s = f->scratch;
 	uint32_t blocks = 1 + below(f, one_in(f, 4) ? 8 : 2);
 
@@ -71,7 +68,7 @@ static void make_grid(struct fuzzer *f, struct vsimt_op *op, struct args *params
 		*params = (struct args){ live_address(f), live_address(f), below(f, 8) };
 		damage(f, params, sizeof(*params), 128);
 		vsimt_prep_launch(op, op->stream, recent(f, &target->program),
-				  one_in(f, 64) ? below(f, NR_KERNELS) : pick(f, ending), blocks, 1,
+				  below(f, one_in(f, 64) ? NR_KERNELS : K_SPIN), blocks, 1,
 				  params, sizeof(*params));
 		op->flags = one_in(f, 8) ? VSIMT_LAUNCH_COOPERATIVE : 0;
 	}

@@ -70,9 +70,9 @@ static void learn(struct fuzzer *f, unsigned long request, struct target *target
 		break;
 	case VSIMT_IOCTL_SUBMIT:
 		poke(&target->seq, s->arg.submit.seq);
-		for (uint32_t i = 0; i < MIN(s->arg.submit.count, FUZZ_OPS); i++)
+		for (uint32_t i = 0, count = MIN(s->arg.submit.count, FUZZ_OPS); i < count; i++)
 			if (s->ops[i].kind == VSIMT_OP_HOST)
-				poke(&target->host, s->arg.submit.seq - s->arg.submit.count + 1 + i);
+				poke(&target->host, s->arg.submit.seq - count + 1 + i);
 		break;
 	case VSIMT_IOCTL_HOST_NEXT:
 		poke(&target->host, s->arg.host.seq);
@@ -129,8 +129,9 @@ static void call(struct fuzzer *f)
 	} while (below(f, 300) >= weight(request));
 	target = choose_target(f, &requests[index]);
 	fuzz_argument(f, request, target);
-	sent = one_in(f, 50) ? _IOC(below(f, 4), VSIMT_IOCTL_TYPE, _IOC_NR(request), below(f, 512)) :
-			       request;
+	sent = request;
+	if (one_in(f, 50))
+		sent = _IOC(below(f, 4), VSIMT_IOCTL_TYPE, _IOC_NR(request), below(f, 512));
 	ret = raw(target->fd, sent, &f->scratch->arg);
 	add_one(&attempts[index]);
 	if (ret >= 0) {

@@ -7,19 +7,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Those before K_SPIN end by themselves. */
 enum kernel {
 	K_EMPTY,
 	K_MIX,		/* p[i] = a hash of i and m in n rounds, through shared memory */
 	K_COUNT,	/* each thread adds 1 to *p */
 	K_MOVE,		/* *q = *p */
 	K_SMID,		/* p[block] = its SM */
+	K_PRINT,	/* logs the n bytes at q, with the format p */
 	K_SPIN,		/* adds 1 to *q, then waits until *p is not zero */
 	K_BARRIER,	/* as K_SPIN in warp 0, while the others wait at a barrier */
 	K_ENDLESS,
 	K_DIVIDE,	/* endless, with the slowest arithmetic */
 	K_DEADLOCK,	/* two warps wait at two barriers */
 	K_TRAP,
-	K_PRINT,	/* logs the n bytes at q, with the format p */
 	K_DIRTY,	/* writes m to registers, shared and local memory */
 	K_SNOOP,	/* ORs what it finds in them into *p */
 	NR_KERNELS

@@ -30,9 +30,10 @@ int vsimt_fail(int error, const char *format, ...)
 
 const char *vsimt_fault_name(uint32_t code)
 {
-#define MEANING(name, ...) __VA_ARGS__,
-	static const char *const meanings[] = { VSIMT_FAULT_CODES(MEANING) };
+	const char *meanings[VSIMT_FAULT_COUNT];
 
+#define SET_MEANING(name, meaning) meanings[VSIMT_FAULT_##name] = (meaning);
+	VSIMT_FAULT_CODES(SET_MEANING)
 	return code < VSIMT_FAULT_COUNT ? meanings[code] : "unknown fault";
 }
 
