@@ -28,7 +28,7 @@ build/selftests/abi/%_test32: selftests/abi/%_test.c $(ABI_SUPPORT) $(LIBVSIMT_S
 
 $(foreach name,calls library,$(call test,build/selftests/abi/$(name)_test32,debug))
 
-$(call test,selftests/abi/examples_test.sh,uml,build/examples/raw build/lib/libvsimt.so)
+$(call test,selftests/abi/examples_test.sh,uml)
 
 .PHONY: fuzz-ioctl soak scaling
 

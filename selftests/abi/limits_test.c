@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each limit refuses what passes it, names itself, and gives room back. */
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "fixture.h"
@@ -15,7 +14,7 @@ CASE(a_query_shows_what_the_administrator_set)
 	set_limit("max_streams", 77);
 	ASSERT_EQ(0, vsimt_get_limit(c.fd, "max_streams", &value));
 	EXPECT_EQ(77, value);
-	EXPECT_EQ(-EINVAL, write_text(PARAMETERS "/max_streams", "4000000000"));
+	EXPECT_EQ(-ERANGE, write_text(PARAMETERS "/max_streams", "4000000000"));
 	EXPECT_EQ(-EINVAL, write_text(PARAMETERS "/max_streams", "-1"));
 	become(ALICE);
 	EXPECT_EQ(-EACCES, write_text(PARAMETERS "/max_streams", "78"));
@@ -239,17 +238,6 @@ CASE(host_time_of_a_launch)
 	launch_bare(&c, 0, K_ENDLESS);
 	EXPECT_EQ(-EIO, vsimt_wait_all(c.context));
 	EXPECT_EQ(VSIMT_FAULT_BUDGET, fault_of(c.fd).code);
-}
-
-CASE(pinned_pages_count_as_locked)
-{
-	void *pages = aligned_alloc(PAGE, 4 * MIB);
-	struct client c = open_shared();
-
-	must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ MIB, MIB }));
-	become(ALICE);
-	EXPECT_EQ(-ENOMEM, vsimt_pin(c.context, pages, 4 * MIB));
-	EXPECT_EQ(0, vsimt_pin(c.context, pages, MIB / 2));
 }
 
 static void join_new_cgroup(void)

@@ -2,4 +2,5 @@
 
 $(call cflags,tools/examples/,-Itools/ptx -Wno-missing-field-initializers)
 $(call program,build/examples/raw,tools/examples/raw.c)
-TOOLS += build/examples/raw
+$(call program,build/examples/saxpy,tools/examples/saxpy.c $(LIBVSIMT_PTX) $(LIBVSIMT),-lm -pthread)
+TOOLS += build/examples/raw build/examples/saxpy
