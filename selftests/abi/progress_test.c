@@ -162,6 +162,21 @@ CASE(a_partition_that_strands_queued_work_hangs_nothing)
 	EXPECT_NE(-ETIMEDOUT, wait_ms(&c, 20000));
 }
 
+CASE(a_stranded_grid_evicts_no_policy)
+{
+	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_PARTITION, .partition = { 2 } };
+	struct client c = open_private(VSIMT_DEVICE_LOCKSTEP);
+	uint64_t first[VSIMT_SM_MASK_WORDS] = { 1 };
+	uint32_t stream;
+
+	must(vsimt_set_policy(c.group, VSIMT_LEVEL_CONTEXT, "weighted"));
+	must(vsimt_create_stream(c.context, 0, 0, first, &stream));
+	hold(&c, stream, 1, 1000);
+	vsimt_set_context(c.context, &set);
+	EXPECT_NE(-ETIMEDOUT, wait_ms(&c, 20000));
+	EXPECT_EQ(0, stats_of(c.group).evictions);
+}
+
 CASE(a_block_that_can_never_fit_is_refused)
 {
 	struct client c = open_private(0);

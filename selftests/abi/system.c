@@ -121,7 +121,7 @@ int read_tree(const char *folder)
 	int files = 0, fd;
 	FTSENT *entry;
 
-	must(tree ? 0 : -1);
+	must(tree ? 0 : -errno);
 	while ((entry = fts_read(tree))) {
 		if (entry->fts_info != FTS_F)
 			continue;
