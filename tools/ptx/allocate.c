@@ -26,10 +26,10 @@ struct call_site {
 struct allocator {
 	struct ptx_pool *pool;
 	struct ir_routine *routine;
-	PTX_ARRAY(struct call_site) sites;	/* in order, and one more past the end */
+	PTX_DECLARE_ARRAY(struct call_site, sites);	/* in order, and one more past the end */
 	uint32_t lowest[IR_FILES];
 	uint32_t avoided[IR_FILES];
-	PTX_ARRAY(uint32_t) busy_until[IR_FILES];
+	PTX_DECLARE_ARRAY(uint32_t, busy_until[IR_FILES]);
 	uint64_t spent;
 };
 
@@ -49,14 +49,14 @@ static void find_calls(struct allocator *a)
 {
 	uint32_t nr_avoided = 0;
 
-	ir_for_each_insn(a->routine, block, insn) {
+	for (struct ir_cursor at = {}; ir_advance(a->routine, &at);) {
 		struct ir_call *call;
 
-		if (insn->op != VSIMT_OPC_CALL)
+		if (at.insn->op != VSIMT_OPC_CALL)
 			continue;
-		call = &a->routine->calls.at[insn->imm];
+		call = &a->routine->calls.at[at.insn->imm];
 		*ptx_push(a->pool, &a->sites) = (struct call_site){
-			ir_read_point(block, insn), nr_avoided, can_avoid(call->callee) ? NULL : call,
+			ir_read_point(at.block, at.insn), nr_avoided, can_avoid(call->callee) ? NULL : call,
 		};
 		if (!can_avoid(call->callee))
 			continue;
@@ -176,38 +176,6 @@ static int by_start(const void *left, const void *right)
 	return a->first < b->first ? -1 : a->first > b->first;
 }
 
-/* Hardware reads parameters and the launch's shape as constants, without a register. */
-static bool takes_hardware_register(const struct ir_word *word)
-{
-	const struct ir_insn *writer = word->writer;
-
-	if (!word->end || word->predicate || word->nr_writes != 1)
-		return word->end && !word->predicate;
-	if (writer->op == VSIMT_OPC_SREG)
-		return writer->mode < VSIMT_SR_NTID_X || writer->mode > VSIMT_SR_NCTAID_Z;
-	return writer->op != VSIMT_OPC_LD || (writer->flags & VSIMT_F_SPACE) != VSIMT_F_PARAM;
-}
-
-static uint32_t peak_pressure(struct ptx_pool *pool, const struct ir_routine *routine)
-{
-	const struct ir_block *last = &routine->blocks.at[routine->blocks.count - 1];
-	size_t nr_points = last->start + 2 * last->insns.count + 3;
-	int32_t *change = ptx_new(pool, int32_t, nr_points);
-	uint32_t live = 0, peak = 0;
-
-	for (size_t id = 0; id < routine->words.count; id++) {
-		if (takes_hardware_register(&routine->words.at[id])) {
-			change[routine->words.at[id].start]++;
-			change[routine->words.at[id].end + 1]--;
-		}
-	}
-	for (size_t point = 0; point < nr_points; point++) {
-		live += change[point];
-		peak = ptx_max(peak, live);
-	}
-	return peak;
-}
-
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine)
 {
 	/* Predicate 0 is the constant true. */
@@ -231,5 +199,4 @@ void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine)
 		assign(&a, groups[i].first);
 	for (unsigned int file = 0; file < IR_FILES; file++)
 		routine->allocated[file] = ptx_max(a.busy_until[file].count, a.lowest[file]);
-	routine->pressure = peak_pressure(pool, routine);
 }

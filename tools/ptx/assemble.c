@@ -29,7 +29,7 @@ struct assembler {
 	struct ptx_tables *tables;
 	struct ptx_encoder encoder;
 	uint32_t mark;
-	PTX_ARRAY(struct visit) stack;
+	PTX_DECLARE_ARRAY(struct visit, stack);
 
 	/* The kernel being assembled. */
 	struct ir_routine *kernel;

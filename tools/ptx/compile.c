@@ -16,6 +16,7 @@ static void run_passes(struct ptx_translation *translation, void *argument)
 	ir_simplify(pool, routine);
 	ir_lay_out(pool, routine);
 	ir_analyse(pool, routine);
+	routine->pressure = ir_hardware_pressure(pool, routine);
 	if (ir_shorten_spins(pool, routine)) {
 		ir_lay_out(pool, routine);
 		ir_analyse(pool, routine);

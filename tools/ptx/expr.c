@@ -7,14 +7,11 @@
 #include "parser.h"
 #include "grammar.h"
 
-union f32 {
-	float value;
-	uint32_t bits;
-};
-
-union f64 {
-	double value;
-	uint64_t bits;
+union real_bits {
+	float f32;
+	double f64;
+	uint32_t b32;
+	uint64_t b64;
 };
 
 static struct ptx_expr integer(uint64_t value, bool is_unsigned)
@@ -24,15 +21,24 @@ static struct ptx_expr integer(uint64_t value, bool is_unsigned)
 
 static struct ptx_expr real(double value)
 {
-	return (struct ptx_expr){ .kind = PTX_EXPR_F64, .value = (union f64){ value }.bits };
+	union real_bits bits = { .f64 = value };
+
+	return (struct ptx_expr){ .kind = PTX_EXPR_F64, .value = bits.b64 };
+}
+
+static uint32_t single_bits(float value)
+{
+	union real_bits bits = { .f32 = value };
+
+	return bits.b32;
 }
 
 static double real_value(const struct ptx_expr *a)
 {
-	if (a->kind == PTX_EXPR_F32)
-		return (union f32){ .bits = a->value }.value;
-	if (a->kind == PTX_EXPR_F64)
-		return (union f64){ .bits = a->value }.value;
+	union real_bits bits = { .b64 = a->value };
+
+	if (a->kind != PTX_EXPR_INTEGER)
+		return a->kind == PTX_EXPR_F32 ? bits.f32 : bits.f64;
 	return a->is_unsigned ? (double)a->value : (double)(int64_t)a->value;
 }
 
@@ -49,7 +55,7 @@ uint64_t ptx_constant_bits(struct ptx_escape *escape, const struct ptx_expr *con
 		if (type.bits == (constant->kind == PTX_EXPR_F32 ? 32 : 64) && is_real)
 			return constant->value;
 		if (type.bits == 32)
-			return (union f32){ (float)real_value(constant) }.bits;
+			return single_bits(real_value(constant));
 		if (type.bits == 64)
 			return real(real_value(constant)).value;
 	}

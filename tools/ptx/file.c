@@ -26,6 +26,33 @@ struct table_header {
 	uint64_t count;
 };
 
+/* Any of the arrays in struct ptx_tables. */
+struct array {
+	void *at;
+	size_t count;
+};
+
+#define OFFSET_OF(name)		offsetof(struct ptx_tables, name)
+#define ENTRY_SIZE(name)	sizeof(*(((struct ptx_tables *)NULL)->name.at))
+
+/* A table's number is its place here, from 1. */
+static const struct {
+	size_t offset;
+	size_t entry_size;
+} layouts[] = {
+	{ OFFSET_OF(strings), ENTRY_SIZE(strings) },
+	{ OFFSET_OF(kernels), ENTRY_SIZE(kernels) },
+	{ OFFSET_OF(params), ENTRY_SIZE(params) },
+	{ OFFSET_OF(entries), ENTRY_SIZE(entries) },
+	{ OFFSET_OF(code), ENTRY_SIZE(code) },
+	{ OFFSET_OF(constants), ENTRY_SIZE(constants) },
+	{ OFFSET_OF(relocations), ENTRY_SIZE(relocations) },
+	{ OFFSET_OF(variables), ENTRY_SIZE(variables) },
+	{ OFFSET_OF(initial), ENTRY_SIZE(initial) },
+	{ OFFSET_OF(pointers), ENTRY_SIZE(pointers) },
+	{ OFFSET_OF(lines), ENTRY_SIZE(lines) },
+};
+
 struct reader {
 	struct ptx_pool *pool;
 	const char *at;
@@ -43,34 +70,29 @@ static const char *take(struct reader *reader, uint64_t count, size_t size)
 	return start;
 }
 
-/* A later writer's entries may be longer; what they add is dropped. */
-static void *read_entries(struct ptx_pool *pool, const struct table_header *table, const char *from,
-			  size_t entry_size, size_t *count)
-{
-	char *entries;
-
-	if (table->entry_size < entry_size || *count)
-		ptx_fail(pool->escape, EINVAL, "the bytecode file is damaged: bad table %u",
-			 table->number);
-	*count = table->count;
-	entries = ptx_alloc(pool, table->count, entry_size);
-	for (size_t i = 0; i < table->count; i++)
-		memcpy(entries + i * entry_size, from + i * table->entry_size, entry_size);
-	return entries;
-}
-
+/* A later writer may add tables, or lengthen entries. What it adds is dropped. */
 static void read_table(struct reader *reader, struct ptx_tables *tables)
 {
 	struct table_header table;
-	uint32_t number = 0;
+	struct array array;
+	size_t entry_size;
 	const char *from;
+	char *field;
 
 	memcpy(&table, take(reader, 1, sizeof(table)), sizeof(table));
 	from = take(reader, table.count, table.entry_size);
-#define READ_TABLE(name, type)								\
-	tables->name.at = table.number != ++number ? tables->name.at :			\
-		read_entries(reader->pool, &table, from, sizeof(type), &tables->name.count);
-	PTX_TABLES(READ_TABLE)
+	if (!table.number || table.number > PTX_COUNT(layouts))
+		return;
+	field = (char *)tables + layouts[table.number - 1].offset;
+	entry_size = layouts[table.number - 1].entry_size;
+	memcpy(&array, field, sizeof(array));
+	if (table.entry_size < entry_size || array.at)
+		ptx_fail(reader->pool->escape, EINVAL, "the bytecode file is damaged: bad table %u",
+			 table.number);
+	array = (struct array){ ptx_alloc(reader->pool, table.count, entry_size), table.count };
+	for (size_t i = 0; i < table.count; i++)
+		memcpy((char *)array.at + i * entry_size, from + i * table.entry_size, entry_size);
+	memcpy(field, &array, sizeof(array));
 }
 
 static void read_file(struct ptx_tables *tables, const void *input)
@@ -147,30 +169,32 @@ int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module, struct vs
 	return err;
 }
 
-static void write_table(FILE *file, uint32_t number, const void *entries, size_t size, size_t count)
+static void write_table(FILE *file, const struct ptx_tables *tables, size_t n)
 {
-	fwrite(&(struct table_header){ number, size, count }, sizeof(struct table_header), 1, file);
-	if (count)
-		fwrite(entries, size, count, file);
+	struct table_header table = { .number = n + 1, .entry_size = layouts[n].entry_size };
+	struct array array;
+
+	memcpy(&array, (const char *)tables + layouts[n].offset, sizeof(array));
+	table.count = array.count;
+	fwrite(&table, sizeof(table), 1, file);
+	if (array.count)
+		fwrite(array.at, table.entry_size, array.count, file);
 }
 
 int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size_t *size)
 {
-	struct file_header header = { FILE_MAGIC, FILE_VERSION, VSIMT_ISA_VERSION, 0, 0 };
-	const struct ptx_tables *tables = ptx_tables_of(module);
-	uint32_t number = 0;
+	struct file_header header = {
+		FILE_MAGIC, FILE_VERSION, VSIMT_ISA_VERSION, PTX_COUNT(layouts), 0,
+	};
 	char *buffer = NULL;
 	FILE *file = open_memstream(&buffer, size);
 	bool failed;
 
 	if (!file)
 		return -ENOMEM;
-#define COUNT_TABLE(name, type)	header.nr_tables++;
-	PTX_TABLES(COUNT_TABLE)
 	fwrite(&header, sizeof(header), 1, file);
-#define WRITE_TABLE(name, type) \
-	write_table(file, ++number, tables->name.at, sizeof(type), tables->name.count);
-	PTX_TABLES(WRITE_TABLE)
+	for (size_t n = 0; n < PTX_COUNT(layouts); n++)
+		write_table(file, ptx_tables_of(module), n);
 	failed = ferror(file);
 	if (fclose(file) || failed) {
 		free(buffer);

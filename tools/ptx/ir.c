@@ -13,6 +13,19 @@
 
 const struct ir_opcode ir_opcodes[VSIMT_OPC_COUNT] = { VSIMT_OPCODES(OPCODE) };
 
+bool ir_advance(const struct ir_routine *routine, struct ir_cursor *at)
+{
+	if (at->insn && ++at->insn < at->block->insns.at + at->block->insns.count)
+		return true;
+	at->block = at->block ? at->block + 1 : routine->blocks.at;
+	for (; at->block < routine->blocks.at + routine->blocks.count; at->block++) {
+		at->insn = at->block->insns.at;
+		if (at->block->insns.count)
+			return true;
+	}
+	return false;
+}
+
 unsigned int ir_type_bits(unsigned int type)
 {
 	switch (type) {

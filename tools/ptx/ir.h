@@ -115,9 +115,9 @@ struct ir_routine {
 	struct ptx_function *function;
 	const char *refusal;
 
-	PTX_ARRAY(struct ir_block) blocks;
-	PTX_ARRAY(struct ir_word) words;
-	PTX_ARRAY(struct ir_call) calls;
+	PTX_DECLARE_ARRAY(struct ir_block, blocks);
+	PTX_DECLARE_ARRAY(struct ir_word, words);
+	PTX_DECLARE_ARRAY(struct ir_call, calls);
 	struct ptx_decls shared;
 	uint32_t own_shared;		/* bytes of a kernel's own shared variables */
 	uint32_t param_size;		/* a kernel's */
@@ -156,11 +156,11 @@ extern const struct ir_opcode ir_opcodes[VSIMT_OPC_COUNT];
 #define IR_INSN(op_, type_, ...) \
 	((struct ir_insn){ .op = VSIMT_OPC_##op_, .type = (type_), __VA_ARGS__ })
 
-#define ir_for_each_insn(routine, block, insn)						\
-	for (struct ir_block *block = (routine)->blocks.at;				\
-	     block < (routine)->blocks.at + (routine)->blocks.count; block++)		\
-		for (struct ir_insn *insn = block->insns.at;				\
-		     insn && insn < block->insns.at + block->insns.count; insn++)
+/* A place in a walk over all instructions, which starts zeroed. */
+struct ir_cursor {
+	struct ir_block *block;
+	struct ir_insn *insn;
+};
 
 static inline struct ir_operand ir_constant(uint64_t value)
 {
@@ -210,6 +210,7 @@ static inline uint32_t ir_read_point(const struct ir_block *block, const struct 
 }
 
 /* ir.c */
+bool ir_advance(const struct ir_routine *routine, struct ir_cursor *at);
 unsigned int ir_type_bits(unsigned int type);
 void ir_size_operands(struct ir_insn *insn);
 /* Count @steps against a pass's budget, so that no input takes unreasonably long. */
@@ -230,6 +231,7 @@ struct ir_operand ir_append(struct ptx_pool *pool, struct ir_routine *routine, u
 void ir_lay_out(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_analyse(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_simplify(struct ptx_pool *pool, struct ir_routine *routine);
+uint32_t ir_hardware_pressure(struct ptx_pool *pool, const struct ir_routine *routine);
 bool ir_shorten_spins(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine);
 /* The code is the one result that has to last. */

@@ -27,7 +27,7 @@ struct liveness {
 	struct ptx_pool *pool;
 	struct ir_routine *routine;
 	struct block_state *states;
-	PTX_ARRAY(struct event) events;
+	PTX_DECLARE_ARRAY(struct event, events);
 	uint32_t *latest;	/* each word's */
 	struct ir_numbers work;
 	uint64_t spent;
@@ -81,13 +81,13 @@ static void scan(struct liveness *live)
 		routine->blocks.at[n].carries = false;
 		point = end_point(&routine->blocks.at[n]) + 1;
 	}
-	ir_for_each_insn(routine, block, insn) {
+	for (struct ir_cursor at = {}; ir_advance(routine, &at);) {
 		for (unsigned int slot = 0; slot < IR_OPERANDS; slot++)
-			if (!ir_writes(insn, slot))
-				scan_operand(live, block, insn, slot);
-		scan_operand(live, block, insn, IR_D);
-		if (ir_writes(insn, IR_E))
-			scan_operand(live, block, insn, IR_E);
+			if (!ir_writes(at.insn, slot))
+				scan_operand(live, at.block, at.insn, slot);
+		scan_operand(live, at.block, at.insn, IR_D);
+		if (ir_writes(at.insn, IR_E))
+			scan_operand(live, at.block, at.insn, IR_E);
 	}
 }
 
@@ -182,4 +182,35 @@ void ir_analyse(struct ptx_pool *pool, struct ir_routine *routine)
 	find_lowest(&live);
 	for (size_t id = 0; id < routine->words.count; id++)
 		follow(&live, id);
+}
+
+/* Hardware reads parameters and the launch's shape as constants, without a register. */
+static bool takes_hardware_register(const struct ir_word *word)
+{
+	const struct ir_insn *writer = word->writer;
+
+	if (!word->end || word->predicate || word->nr_writes != 1)
+		return word->end && !word->predicate;
+	if (writer->op == VSIMT_OPC_SREG)
+		return writer->mode < VSIMT_SR_NTID_X || writer->mode > VSIMT_SR_NCTAID_Z;
+	return writer->op != VSIMT_OPC_LD || (writer->flags & VSIMT_F_SPACE) != VSIMT_F_PARAM;
+}
+
+uint32_t ir_hardware_pressure(struct ptx_pool *pool, const struct ir_routine *routine)
+{
+	size_t nr_points = end_point(&routine->blocks.at[routine->blocks.count - 1]) + 2;
+	int32_t *change = ptx_new(pool, int32_t, nr_points);
+	uint32_t live = 0, peak = 0;
+
+	for (size_t id = 0; id < routine->words.count; id++) {
+		if (takes_hardware_register(&routine->words.at[id])) {
+			change[routine->words.at[id].start]++;
+			change[routine->words.at[id].end + 1]--;
+		}
+	}
+	for (size_t point = 0; point < nr_points; point++) {
+		live += change[point];
+		peak = ptx_max(peak, live);
+	}
+	return peak;
 }

@@ -210,11 +210,14 @@ static void start_stack(struct lowering *l)
 
 static void apply_aliases(struct ir_routine *routine)
 {
-	ir_for_each_insn(routine, block, insn)
-		for (unsigned int slot = 0; slot < IR_OPERANDS; slot++)
-			if (insn->operands[slot].kind == IR_VIRTUAL)
-				insn->operands[slot].id =
-					routine->words.at[insn->operands[slot].id].same_as;
+	for (struct ir_cursor at = {}; ir_advance(routine, &at);) {
+		for (unsigned int slot = 0; slot < IR_OPERANDS; slot++) {
+			struct ir_operand *operand = &at.insn->operands[slot];
+
+			if (operand->kind == IR_VIRTUAL)
+				operand->id = routine->words.at[operand->id].same_as;
+		}
+	}
 }
 
 static void lower_function(struct ptx_translation *translation, void *argument)

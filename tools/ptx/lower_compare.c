@@ -31,18 +31,18 @@ static struct comparison take_comparison(struct lowering *l)
 {
 	struct ptx_type type = ptx_take_type(l);
 	int combine = ptx_take_one(l, PTX_CHOICES("and", "or", "xor"));
-	struct comparison comparison = { .setp.op = VSIMT_OPC_SETP, .paired = type.paired };
+	struct comparison how = { .setp.op = VSIMT_OPC_SETP, .paired = type.paired };
 
-	comparison.setp.type = type.paired ? VSIMT_T_F16 : ptx_bytecode_type(l, type);
-	comparison.setp.mode = take_relation(l, type);
-	comparison.setp.flags = ptx_take_float_flags(l);
-	comparison.setp.a = ptx_source(l, 1, type);
-	comparison.setp.b = ptx_source(l, 2, type);
+	how.setp.type = type.paired ? VSIMT_T_F16 : ptx_bytecode_type(l, type);
+	how.setp.mode = take_relation(l, type);
+	how.setp.flags = ptx_take_float_flags(l);
+	how.setp.a = ptx_source(l, 1, type);
+	how.setp.b = ptx_source(l, 2, type);
 	if (combine >= 0) {
-		comparison.combine.op = VSIMT_OPC_PAND + combine;
-		comparison.combine.b = ptx_source(l, 3, PTX_PRED);
+		how.combine.op = VSIMT_OPC_PAND + combine;
+		how.combine.b = ptx_source(l, 3, PTX_PRED);
 	}
-	return comparison;
+	return how;
 }
 
 static struct ir_operand upper_half(struct lowering *l, struct ir_operand pair)
@@ -51,37 +51,37 @@ static struct ir_operand upper_half(struct lowering *l, struct ir_operand pair)
 }
 
 /* The second result is for the upper halves of a pair, or else for the opposite relation. */
-static struct ir_operand compare(struct lowering *l, struct comparison comparison, bool second)
+static struct ir_operand compare(struct lowering *l, struct comparison how, bool second)
 {
 	struct ir_operand result;
 
-	if (second && comparison.paired) {
-		comparison.setp.a = upper_half(l, comparison.setp.a);
-		comparison.setp.b = upper_half(l, comparison.setp.b);
+	if (second && how.paired) {
+		how.setp.a = upper_half(l, how.setp.a);
+		how.setp.b = upper_half(l, how.setp.b);
 	}
-	result = ptx_emit(l, comparison.setp);
-	if (second && !comparison.paired)
+	result = ptx_emit(l, how.setp);
+	if (second && !how.paired)
 		result = ir_not(result);
-	if (!comparison.combine.op)
+	if (!how.combine.op)
 		return result;
-	comparison.combine.a = result;
-	return ptx_emit(l, comparison.combine);
+	how.combine.a = result;
+	return ptx_emit(l, how.combine);
 }
 
 static void lower_setp(struct lowering *l)
 {
-	struct comparison comparison = take_comparison(l);
+	struct comparison how = take_comparison(l);
 	const struct ptx_expr *q, *p = ptx_split_pair(ptx_operand(l, 0), &q);
 	struct ir_operand to = ptx_written(l, p, PTX_PRED, false).operand;
 	struct ir_operand first, second;
 
 	if (!q) {
-		*(comparison.combine.op ? &comparison.combine.d : &comparison.setp.d) = to;
-		compare(l, comparison, false);
+		*(how.combine.op ? &how.combine.d : &how.setp.d) = to;
+		compare(l, how, false);
 		return;
 	}
-	first = compare(l, comparison, false);
-	second = compare(l, comparison, true);
+	first = compare(l, how, false);
+	second = compare(l, how, true);
 	/* The first result may overwrite the guard. */
 	if (l->guard.kind)
 		l->guard = EMIT(l, PAND, VSIMT_T_NONE, .a = l->guard, .b = ir_constant(true));
@@ -99,8 +99,8 @@ static struct ir_operand select_constant(struct lowering *l, struct ir_operand c
 static void lower_set(struct lowering *l)
 {
 	struct ptx_type type = ptx_take_type(l);
-	struct comparison comparison = take_comparison(l);
-	uint32_t one = comparison.paired ? UINT16_MAX : UINT32_MAX;
+	struct comparison how = take_comparison(l);
+	uint32_t one = how.paired ? UINT16_MAX : UINT32_MAX;
 	struct ir_operand result;
 
 	if (type.bits != 16 && type.bits != 32)
@@ -108,23 +108,23 @@ static void lower_set(struct lowering *l)
 	if (type.class == PTX_FLOAT)
 		one = type.bits == 16 || type.paired ? F16_ONE : F32_ONE;
 	/* set.ftz.f16.s32 and the like have nothing to flush. */
-	if (!(VSIMT_TS_FLOAT & 1 << comparison.setp.type))
-		comparison.setp.flags &= ~VSIMT_F_FTZ;
-	result = select_constant(l, compare(l, comparison, false), one);
-	if (comparison.paired)
+	if (!(VSIMT_TS_FLOAT & 1 << how.setp.type))
+		how.setp.flags &= ~VSIMT_F_FTZ;
+	result = select_constant(l, compare(l, how, false), one);
+	if (how.paired)
 		result = EMIT(l, OR, VSIMT_T_U32, .a = result,
-			      .b = select_constant(l, compare(l, comparison, true), one << 16));
+			      .b = select_constant(l, compare(l, how, true), one << 16));
 	ptx_move(l, ptx_destination(l, type), result, type.bits);
 }
 
 static void lower_slct(struct lowering *l)
 {
 	struct ptx_type type = ptx_take_type(l), tested = ptx_take_type(l);
-	struct ir_insn test = IR_INSN(SETP, ptx_bytecode_type(l, tested), .mode = VSIMT_CMP_GE,
+	struct ir_insn sign = IR_INSN(SETP, ptx_bytecode_type(l, tested), .mode = VSIMT_CMP_GE,
 				      .flags = ptx_take_float_flags(l), .b = ir_constant(0));
 
-	test.a = ptx_source(l, 3, tested);
-	ptx_emit_in_order(l, IR_INSN(SELP, 0, .c = ptx_emit(l, test)), type);
+	sign.a = ptx_source(l, 3, tested);
+	ptx_emit_in_order(l, IR_INSN(SELP, 0, .c = ptx_emit(l, sign)), type);
 }
 
 static void lower_cnot(struct lowering *l)

@@ -220,19 +220,29 @@ static void lower_simd(struct lowering *l)
 	ptx_move(l, operands->operand, result, 32);
 }
 
-#define SIMD_RULES(name, op)	{ name "2", lower_simd, op }, { name "4", lower_simd, op }
-#define VIDEO_RULES(name, op)	{ name, lower_scalar, op }, SIMD_RULES(name, op)
-
 const struct ptx_rule ptx_video_rules[] = {
-	VIDEO_RULES("vabsdiff", DIFFERENCE),
-	VIDEO_RULES("vadd", VSIMT_OPC_ADD),
-	SIMD_RULES("vavrg", AVERAGE),
+	{ "vabsdiff", lower_scalar, DIFFERENCE },
+	{ "vabsdiff2", lower_simd, DIFFERENCE },
+	{ "vabsdiff4", lower_simd, DIFFERENCE },
+	{ "vadd", lower_scalar, VSIMT_OPC_ADD },
+	{ "vadd2", lower_simd, VSIMT_OPC_ADD },
+	{ "vadd4", lower_simd, VSIMT_OPC_ADD },
+	{ "vavrg2", lower_simd, AVERAGE },
+	{ "vavrg4", lower_simd, AVERAGE },
 	{ "vmad", lower_vmad, VSIMT_OPC_MAD },
-	VIDEO_RULES("vmax", VSIMT_OPC_MAX),
-	VIDEO_RULES("vmin", VSIMT_OPC_MIN),
-	VIDEO_RULES("vset", VSIMT_OPC_SETP),
+	{ "vmax", lower_scalar, VSIMT_OPC_MAX },
+	{ "vmax2", lower_simd, VSIMT_OPC_MAX },
+	{ "vmax4", lower_simd, VSIMT_OPC_MAX },
+	{ "vmin", lower_scalar, VSIMT_OPC_MIN },
+	{ "vmin2", lower_simd, VSIMT_OPC_MIN },
+	{ "vmin4", lower_simd, VSIMT_OPC_MIN },
+	{ "vset", lower_scalar, VSIMT_OPC_SETP },
+	{ "vset2", lower_simd, VSIMT_OPC_SETP },
+	{ "vset4", lower_simd, VSIMT_OPC_SETP },
 	{ "vshl", lower_scalar, VSIMT_OPC_SHL },
 	{ "vshr", lower_scalar, VSIMT_OPC_SHR },
-	VIDEO_RULES("vsub", VSIMT_OPC_SUB),
+	{ "vsub", lower_scalar, VSIMT_OPC_SUB },
+	{ "vsub2", lower_simd, VSIMT_OPC_SUB },
+	{ "vsub4", lower_simd, VSIMT_OPC_SUB },
 	{}
 };

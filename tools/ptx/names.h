@@ -23,7 +23,7 @@ struct ptx_names {
 	struct ptx_name **buckets;
 	size_t nr_buckets;
 	size_t count;
-	PTX_ARRAY(struct ptx_decl *) bound;	/* declarations in scope, innermost last */
+	PTX_DECLARE_ARRAY(struct ptx_decl *, bound);	/* declarations in scope, innermost last */
 	unsigned int depth;
 };
 

@@ -85,7 +85,7 @@ static void check_register(struct lowering *l, const struct ptx_expr *expr,
 			   const struct ptx_value *value, struct ptx_type type)
 {
 	if (value->vector > 1 || value->type.bits < type.bits ||
-	    (value->type.class == PTX_PREDICATE) != (type.class == PTX_PREDICATE))
+	    (type.class == PTX_PREDICATE && value->type.class != PTX_PREDICATE))
 		ptx_refuse(l, "register %s has the wrong type", expr->name->text);
 	if (expr->kind != PTX_EXPR_NAME || expr->negated ||
 	    (expr->inverted && type.class != PTX_PREDICATE))
@@ -101,7 +101,7 @@ struct ir_operand ptx_frame_address(struct lowering *l, uint64_t offset)
 			      .b = ir_constant(offset)));
 }
 
-static struct ptx_decl *defined(struct lowering *l, struct ptx_decl *decl)
+static struct ptx_decl *definition_of(struct lowering *l, struct ptx_decl *decl)
 {
 	if (!decl->definition)
 		ptx_refuse(l, "%s is not defined", decl->name->text);
@@ -113,7 +113,7 @@ static struct ptx_decl *defined(struct lowering *l, struct ptx_decl *decl)
 /* The address of a variable in its own space, or a pointer to a function. */
 static struct ir_operand address_of(struct lowering *l, struct ptx_decl *decl, uint64_t offset)
 {
-	decl = defined(l, decl);
+	decl = definition_of(l, decl);
 	if (decl->kind == PTX_FUNCTION)
 		return ir_constant(ptx_function_pointer(l->translation, decl->function));
 	switch (decl->home) {
@@ -231,7 +231,7 @@ uint64_t ptx_literal(struct lowering *l, unsigned int n, uint64_t max)
 static struct ptx_address variable_address(struct lowering *l, const struct ptx_expr *expr,
 					   enum ptx_space space)
 {
-	struct ptx_decl *decl = defined(l, ptx_declared(l, expr));
+	struct ptx_decl *decl = definition_of(l, ptx_declared(l, expr));
 	uint64_t offset = byte_offset(expr, decl);
 	struct ptx_address address = { .space = decl->space };
 

@@ -32,7 +32,7 @@ struct ptx_parser {
 	struct ptx_function *function;
 	struct ptx_function *prototype;	/* of its latest .callprototype */
 	struct ptx_decls *formals;	/* where declarations go, if not in its body */
-	PTX_ARRAY(uint32_t) scopes;	/* the statements that opened them */
+	PTX_DECLARE_ARRAY(uint32_t, scopes);	/* the statements that opened them */
 	struct ptx_position position;
 };
 

@@ -42,7 +42,7 @@ void ptx_pool_clear(struct ptx_pool *pool);
 #define ptx_new(pool, type, count)	((type *)ptx_alloc(pool, count, sizeof(type)))
 
 /* An array that grows. Growth moves its elements, into the pool that it is given. */
-#define PTX_ARRAY(type)			struct { type *at; size_t count, room; }
+#define PTX_DECLARE_ARRAY(type, name)	struct { type *at; size_t count, room; } name
 
 void *ptx_reserve(struct ptx_pool *pool, void *elements, size_t *room, size_t count, size_t size);
 

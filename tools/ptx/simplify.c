@@ -274,9 +274,9 @@ void ir_simplify(struct ptx_pool *pool, struct ir_routine *routine)
 	struct simplifier s = { routine, ptx_new(pool, struct copy, routine->words.count) };
 	struct usage *usage = ptx_new(pool, struct usage, routine->words.count);
 
-	ir_for_each_insn(routine, block, insn) {
-		simplify_insn(&s, insn);
-		count_reads(usage, insn, 1);
+	for (struct ir_cursor at = {}; ir_advance(routine, &at);) {
+		simplify_insn(&s, at.insn);
+		count_reads(usage, at.insn, 1);
 	}
 	for (size_t n = routine->blocks.count; n--;)
 		sweep_block(usage, &routine->blocks.at[n]);

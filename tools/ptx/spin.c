@@ -38,6 +38,8 @@ struct spin {
 	bool wraps;
 	bool reads_upper_half;
 	bool tests_equality;
+	bool multiplies;
+	bool divides;
 	struct ptx_position position;
 	uint32_t block;			/* being written */
 };
@@ -64,41 +66,59 @@ static bool admits_clock(struct spin *spin, const struct ir_insn *insn)
 	return true;
 }
 
+/* Whether @source is the low word of a wider value that was not shifted down first. */
+static bool truncates(const struct spin *spin, const struct ir_operand *source)
+{
+	const struct ir_word *word;
+
+	if (ir_virtual_words(source) != 1)
+		return false;
+	word = &spin->routine->words.at[source->id];
+	return word->size > 1 && !(word->writer && word->writer->op == VSIMT_OPC_SHR);
+}
+
 static bool admits(struct spin *spin, const struct ir_insn *insn)
 {
-	for (unsigned int slot = IR_A; slot < IR_GUARD; slot++) {
-		const struct ir_operand *source = &insn->operands[slot];
-		const struct ir_word *words = spin->routine->words.at;
+	bool by_constant = insn->b.kind == IR_CONSTANT;
 
-		spin->wraps |= ir_virtual_words(source) == 1 && words[source->id].size > 1;
-	}
-	if (insn->d.kind == IR_PHYSICAL)
+	for (unsigned int slot = IR_A; slot < IR_GUARD; slot++)
+		spin->wraps |= truncates(spin, &insn->operands[slot]);
+	if (insn->d.kind == IR_PHYSICAL || ir_type_bits(insn->type) < 32)
 		return false;
-	if (ir_reads_clock(insn))
-		return admits_clock(spin, insn);
 	switch (insn->op) {
+	case VSIMT_OPC_SREG:
+		if (ir_reads_clock(insn))
+			return admits_clock(spin, insn);
+		return insn->mode <= VSIMT_SR_LANEID;
+	case VSIMT_OPC_LD:
+		return (insn->flags & VSIMT_F_SPACE) == VSIMT_F_PARAM && insn->a.kind == IR_CONSTANT;
+	case VSIMT_OPC_CVT:
+		return ir_type_bits(insn->mode) >= 32;
 	case VSIMT_OPC_SETP:
 		spin->tests_equality |= insn->mode == VSIMT_CMP_EQ || insn->mode == VSIMT_CMP_NE;
 		return true;
 	case VSIMT_OPC_AND:
 		spin->wraps = true;
-		return insn->b.kind == IR_CONSTANT && (uint32_t)insn->b.value == UINT32_MAX;
-	case VSIMT_OPC_LD:
-		return (insn->flags & VSIMT_F_SPACE) == VSIMT_F_PARAM && insn->a.kind == IR_CONSTANT;
-	case VSIMT_OPC_SREG:
-		return insn->mode <= VSIMT_SR_LANEID;
-	case VSIMT_OPC_MOV:
-	case VSIMT_OPC_PACK ... VSIMT_OPC_MAX:
-		return ir_type_bits(insn->type) >= 32;
+		return by_constant && (uint32_t)insn->b.value == UINT32_MAX;
+	case VSIMT_OPC_SHL:
+		return insn->type == VSIMT_T_U64 && by_constant && insn->b.value <= 32;
+	case VSIMT_OPC_MUL ... VSIMT_OPC_MAD:
+		spin->multiplies |= VSIMT_TS_INT & 1 << insn->type;
+		return true;
+	case VSIMT_OPC_DIV:
 	case VSIMT_OPC_MULHI ... VSIMT_OPC_MADWIDE:
+		spin->divides = true;
+		return true;
+	case VSIMT_OPC_MOV:
+	case VSIMT_OPC_PACK ... VSIMT_OPC_SELP:
+	case VSIMT_OPC_ADD ... VSIMT_OPC_SUB:
+	case VSIMT_OPC_MIN ... VSIMT_OPC_MAX:
 	case VSIMT_OPC_SHR:
 	case VSIMT_OPC_PAND ... VSIMT_OPC_PXOR:
 	case VSIMT_OPC_BRA:
 	case VSIMT_OPC_EXIT:
 	case VSIMT_OPC_SLEEP:
 		return true;
-	case VSIMT_OPC_SHL:
-		return insn->type == VSIMT_T_U64 && insn->b.kind == IR_CONSTANT && insn->b.value <= 32;
 	default:
 		return false;
 	}
@@ -130,7 +150,10 @@ static bool is_spin(struct spin *spin)
 				return false;
 	}
 	/* Equality holds only briefly, except in the check that the upper half has not moved. */
-	return spin->clock && (!spin->tests_equality || spin->reads_upper_half);
+	if (spin->tests_equality && !spin->reads_upper_half)
+		return false;
+	/* A quotient and a product may be a remainder, which comes and goes. */
+	return spin->clock && !(spin->divides && spin->multiplies);
 }
 
 static struct ir_operand append(struct spin *spin, struct ir_insn insn)

@@ -74,8 +74,8 @@ struct ptx_reference {
 };
 
 struct ptx_initialiser {
-	PTX_ARRAY(uint8_t) bytes;
-	PTX_ARRAY(struct ptx_reference) references;
+	PTX_DECLARE_ARRAY(uint8_t, bytes);
+	PTX_DECLARE_ARRAY(struct ptx_reference, references);
 };
 
 struct ptx_decl {
@@ -145,7 +145,7 @@ struct ptx_function {
 	bool uses_clusters;
 	struct ptx_decls results;
 	struct ptx_decls params;
-	PTX_ARRAY(struct ptx_statement) body;
+	PTX_DECLARE_ARRAY(struct ptx_statement, body);
 	uint32_t max_threads;
 	uint32_t required_block[3];
 	uint32_t min_blocks;
@@ -164,7 +164,7 @@ struct ptx_unit {
 	uint32_t target;
 	struct ptx_decls decls;		/* at module scope */
 	struct ptx_decls data;		/* .global and .const variables of every scope */
-	PTX_ARRAY(struct ptx_source_file) files;
+	PTX_DECLARE_ARRAY(struct ptx_source_file, files);
 };
 
 void ptx_parse(struct ptx_names *names, const struct vsimt_ptx_source *source,

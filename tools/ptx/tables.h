@@ -56,28 +56,22 @@ struct ptx_stored_line {
 };
 
 /*
- * X(name, type of an entry), numbered from 1. Kernels that are not refused
- * take the entries in order. A relocation is the number of a 64-bit constant
- * to which the address of the data image is added.
+ * Kernels that are not refused take the entries in order. A relocation is the
+ * number of a 64-bit constant to which the address of the data image is added.
  */
-#define PTX_TABLES(X)					\
-	X(strings, char)				\
-	X(kernels, struct ptx_stored_kernel)		\
-	X(params, struct vsimt_ptx_param)		\
-	X(entries, struct vsimt_isa_kernel)		\
-	X(code, struct vsimt_insn)			\
-	X(constants, uint32_t)				\
-	X(relocations, uint32_t)			\
-	X(variables, struct ptx_stored_variable)	\
-	X(initial, uint8_t)				\
-	X(pointers, struct ptx_stored_pointer)		\
-	X(lines, struct ptx_stored_line)
-
-#define PTX_TABLE_FIELD(name, type)	PTX_ARRAY(type) name;
-
 struct ptx_tables {
 	struct ptx_pool pool;
-	PTX_TABLES(PTX_TABLE_FIELD)
+	PTX_DECLARE_ARRAY(char, strings);
+	PTX_DECLARE_ARRAY(struct ptx_stored_kernel, kernels);
+	PTX_DECLARE_ARRAY(struct vsimt_ptx_param, params);
+	PTX_DECLARE_ARRAY(struct vsimt_isa_kernel, entries);
+	PTX_DECLARE_ARRAY(struct vsimt_insn, code);
+	PTX_DECLARE_ARRAY(uint32_t, constants);
+	PTX_DECLARE_ARRAY(uint32_t, relocations);
+	PTX_DECLARE_ARRAY(struct ptx_stored_variable, variables);
+	PTX_DECLARE_ARRAY(uint8_t, initial);
+	PTX_DECLARE_ARRAY(struct ptx_stored_pointer, pointers);
+	PTX_DECLARE_ARRAY(struct ptx_stored_line, lines);
 };
 
 /* Run @fill, which may fail by the pool's escape, and make a module of what it leaves. */
