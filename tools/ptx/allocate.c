@@ -56,7 +56,9 @@ static void find_calls(struct allocator *a)
 			continue;
 		call = &a->routine->calls.at[at.insn->imm];
 		*ptx_push(a->pool, &a->sites) = (struct call_site){
-			ir_read_point(at.block, at.insn), nr_avoided, can_avoid(call->callee) ? NULL : call,
+			ir_read_point(at.block, at.insn),
+			nr_avoided,
+			can_avoid(call->callee) ? NULL : call,
 		};
 		if (!can_avoid(call->callee))
 			continue;
@@ -131,7 +133,8 @@ static uint32_t choose(struct allocator *a, const struct ir_word *words)
 		base++;
 	ir_spend(a->pool, &a->spent, base - lowest);
 	if (base >= MAX_LIVE)
-		ptx_fail(a->pool->escape, E2BIG, "more than %u registers are live at once", MAX_LIVE);
+		ptx_fail(a->pool->escape, E2BIG, "more than %u registers are live at once",
+			 MAX_LIVE);
 	return base;
 }
 
@@ -179,7 +182,9 @@ static int by_start(const void *left, const void *right)
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine)
 {
 	/* Predicate 0 is the constant true. */
-	struct allocator a = { .pool = pool, .routine = routine, .lowest = { routine->nr_fixed, 1 } };
+	struct allocator a = { .pool = pool,
+			       .routine = routine,
+			       .lowest = { routine->nr_fixed, 1 } };
 	struct group *groups = ptx_new(pool, struct group, routine->words.count);
 	size_t nr_groups = 0;
 

@@ -40,7 +40,8 @@ struct assembler {
 
 static void enter(struct assembler *as, struct ir_routine *routine, bool through_pointers)
 {
-	uint64_t signatures = through_pointers && !routine->refusal ? routine->indirect_signatures : 0;
+	uint64_t signatures =
+		through_pointers && !routine->refusal ? routine->indirect_signatures : 0;
 
 	routine->mark = as->mark;
 	*ptx_push(&as->translation->pool, &as->stack) =
@@ -120,13 +121,15 @@ static void lay_out_shared(struct assembler *as)
 			struct ptx_decl *variable = as->members.at[m]->shared.at[i];
 
 			if (variable->unsized) {
-				dynamic_align = ptx_max(dynamic_align,
-							ptx_max(variable->align, DYNAMIC_SHARED_ALIGN));
+				dynamic_align =
+					ptx_max(dynamic_align,
+						ptx_max(variable->align, DYNAMIC_SHARED_ALIGN));
 			} else if (variable->id != as->mark) {
 				variable->id = as->mark;
 				variable->offset = ptx_align(size, variable->align);
 				size = variable->offset + variable->size;
-				check_limit(as, size, VSIMT_ISA_MAX_SHARED, "bytes of shared memory");
+				check_limit(as, size, VSIMT_ISA_MAX_SHARED,
+					    "bytes of shared memory");
 			}
 		}
 	}
@@ -187,7 +190,8 @@ static struct ir_insn go_to(const struct assembler *as, struct ir_insn insn,
 			    const struct ir_routine *target)
 {
 	if (!target || target->mark != as->mark || target->refusal || target->function->is_kernel)
-		return IR_INSN(TRAP, VSIMT_T_NONE, .mode = VSIMT_TRAP_CALL, .position = insn.position);
+		return IR_INSN(TRAP, VSIMT_T_NONE, .mode = VSIMT_TRAP_CALL,
+			       .position = insn.position);
 	insn.imm = target->base;
 	return insn;
 }
@@ -197,10 +201,12 @@ static void encode_dispatcher(struct assembler *as)
 	const struct ptx_routines *pointed_to = &as->translation->pointed_to;
 	struct ir_operand target = ir_physical(IR_CALL_TARGET);
 	struct ir_insn insns[DISPATCH_INSNS] = {
-		IR_INSN(SHR, VSIMT_T_U32, .d = target, .a = target, .b = ir_constant(IR_POINTER_SHIFT)),
+		IR_INSN(SHR, VSIMT_T_U32, .d = target, .a = target,
+			.b = ir_constant(IR_POINTER_SHIFT)),
 		IR_INSN(MIN, VSIMT_T_U32, .d = target, .a = target,
 			.b = ir_constant(pointed_to->count + 1)),
-		IR_INSN(ADD, VSIMT_T_U32, .d = target, .a = target, .b = ir_constant(DISPATCH_INSNS)),
+		IR_INSN(ADD, VSIMT_T_U32, .d = target, .a = target,
+			.b = ir_constant(DISPATCH_INSNS)),
 		IR_INSN(JMP, VSIMT_T_NONE, .a = target),
 	};
 
@@ -237,7 +243,8 @@ static void encode_kernel(struct ptx_translation *translation, void *argument)
 
 	translation->escape->unit = as->kernel->function->unit->name;
 	translation->escape->line = as->kernel->function->decl->line;
-	check_limit(as, as->tables->entries.count + 1, VSIMT_ISA_MAX_KERNELS, "kernels in the module");
+	check_limit(as, as->tables->entries.count + 1, VSIMT_ISA_MAX_KERNELS,
+		    "kernels in the module");
 	as->entry = (struct vsimt_isa_kernel){};
 	lay_out_shared(as);
 	measure(as);
@@ -252,7 +259,8 @@ static void add_kernel(struct assembler *as)
 {
 	const struct ptx_function *function = as->kernel->function;
 	struct ptx_tables *tables = as->tables, before = *tables;
-	const char *refusal = compile_members(as) ?: ptx_attempt(as->translation, encode_kernel, as);
+	const char *refusal =
+		compile_members(as) ?: ptx_attempt(as->translation, encode_kernel, as);
 	struct ptx_stored_kernel *kernel = ptx_push(&tables->pool, &tables->kernels);
 
 	kernel->name = ptx_add_string(tables, function->decl->name->text);

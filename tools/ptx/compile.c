@@ -14,6 +14,7 @@ static void run_passes(struct ptx_translation *translation, void *argument)
 	ir_lay_out(pool, routine);
 	ir_analyse(pool, routine);
 	ir_simplify(pool, routine);
+	ir_schedule(pool, routine);
 	ir_lay_out(pool, routine);
 	ir_analyse(pool, routine);
 	routine->pressure = ir_hardware_pressure(pool, routine);

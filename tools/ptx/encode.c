@@ -45,8 +45,8 @@ static uint16_t pooled(struct ptx_encoder *encoder, uint64_t value, unsigned int
 		    constant->relocated == relocated)
 			return constant->operand;
 	if (index + words > VSIMT_ISA_MAX_CONSTS)
-		ptx_fail(tables->pool.escape, E2BIG, "the module needs more than %u words of constants",
-			 VSIMT_ISA_MAX_CONSTS);
+		ptx_fail(tables->pool.escape, E2BIG,
+			 "the module needs more than %u words of constants", VSIMT_ISA_MAX_CONSTS);
 	memcpy(ptx_extend(&tables->pool, &tables->constants, words), &value, 4 * words);
 	if (relocated)
 		*ptx_push(&tables->pool, &tables->relocations) = index;

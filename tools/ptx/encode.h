@@ -10,7 +10,8 @@ struct ptx_encoder {
 	struct ptx_constant *constants;	/* a hash table of those in the pool */
 };
 
-void ptx_encoder_init(struct ptx_encoder *encoder, struct ptx_pool *pool, struct ptx_tables *tables);
+void ptx_encoder_init(struct ptx_encoder *encoder, struct ptx_pool *pool,
+		      struct ptx_tables *tables);
 /* Drop what was encoded since the tables were as in @before. */
 void ptx_encoder_undo(struct ptx_encoder *encoder, const struct ptx_tables *before);
 /* The routine's shared variables must have their offsets. */

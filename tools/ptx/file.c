@@ -32,25 +32,24 @@ struct array {
 	size_t count;
 };
 
-#define OFFSET_OF(name)		offsetof(struct ptx_tables, name)
-#define ENTRY_SIZE(name)	sizeof(*(((struct ptx_tables *)NULL)->name.at))
+#define OFFSET_OF(name)	offsetof(struct ptx_tables, name)
 
 /* A table's number is its place here, from 1. */
 static const struct {
 	size_t offset;
 	size_t entry_size;
 } layouts[] = {
-	{ OFFSET_OF(strings), ENTRY_SIZE(strings) },
-	{ OFFSET_OF(kernels), ENTRY_SIZE(kernels) },
-	{ OFFSET_OF(params), ENTRY_SIZE(params) },
-	{ OFFSET_OF(entries), ENTRY_SIZE(entries) },
-	{ OFFSET_OF(code), ENTRY_SIZE(code) },
-	{ OFFSET_OF(constants), ENTRY_SIZE(constants) },
-	{ OFFSET_OF(relocations), ENTRY_SIZE(relocations) },
-	{ OFFSET_OF(variables), ENTRY_SIZE(variables) },
-	{ OFFSET_OF(initial), ENTRY_SIZE(initial) },
-	{ OFFSET_OF(pointers), ENTRY_SIZE(pointers) },
-	{ OFFSET_OF(lines), ENTRY_SIZE(lines) },
+	{ OFFSET_OF(strings), sizeof(char) },
+	{ OFFSET_OF(kernels), sizeof(struct ptx_stored_kernel) },
+	{ OFFSET_OF(params), sizeof(struct vsimt_ptx_param) },
+	{ OFFSET_OF(entries), sizeof(struct vsimt_isa_kernel) },
+	{ OFFSET_OF(code), sizeof(struct vsimt_insn) },
+	{ OFFSET_OF(constants), sizeof(uint32_t) },
+	{ OFFSET_OF(relocations), sizeof(uint32_t) },
+	{ OFFSET_OF(variables), sizeof(struct ptx_stored_variable) },
+	{ OFFSET_OF(initial), sizeof(uint8_t) },
+	{ OFFSET_OF(pointers), sizeof(struct ptx_stored_pointer) },
+	{ OFFSET_OF(lines), sizeof(struct ptx_stored_line) },
 };
 
 struct reader {
@@ -106,12 +105,14 @@ static void read_file(struct ptx_tables *tables, const void *input)
 	memcpy(&header, take(&reader, 1, sizeof(header)), sizeof(header));
 	if (header.version != FILE_VERSION || header.isa_version != VSIMT_ISA_VERSION ||
 	    header.reserved)
-		ptx_fail(escape, EINVAL, "the bytecode file has version %u.%u; this vsimt reads %u.%u",
+		ptx_fail(escape, EINVAL,
+			 "the bytecode file has version %u.%u; this vsimt reads %u.%u",
 			 header.version, header.isa_version, FILE_VERSION, VSIMT_ISA_VERSION);
 	for (uint32_t i = 0; i < header.nr_tables; i++)
 		read_table(&reader, tables);
 	if (reader.left)
-		ptx_fail(escape, EINVAL, "the bytecode file is damaged: it goes on past its tables");
+		ptx_fail(escape, EINVAL,
+			 "the bytecode file is damaged: it goes on past its tables");
 }
 
 int vsimt_ptx_read(const char *name, const void *contents, size_t size,
@@ -157,7 +158,8 @@ int vsimt_ptx_read_file(const char *path, struct vsimt_ptx_source *source,
 	return -err;
 }
 
-int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module, struct vsimt_ptx_error *error)
+int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module,
+		   struct vsimt_ptx_error *error)
 {
 	struct vsimt_ptx_source source;
 	int err = vsimt_ptx_read_file(path, &source, error);

@@ -30,7 +30,8 @@ static void put(struct finisher *f, struct ir_insn insn)
 	ir_size_operands(&insn);
 	for (unsigned int slot = 0; slot < IR_OPERANDS; slot++) {
 		const struct ir_operand *operand = &insn.operands[slot];
-		uint32_t *used = &f->routine->used[operand->predicate ? IR_PREDICATES : IR_REGISTERS];
+		uint32_t *used =
+			&f->routine->used[operand->predicate ? IR_PREDICATES : IR_REGISTERS];
 
 		if (operand->kind == IR_PHYSICAL)
 			*used = ptx_max(*used, operand->id + operand->words);
@@ -42,7 +43,8 @@ static void put(struct finisher *f, struct ir_insn insn)
 }
 
 /* Predicates go to and from the frame through register @via. */
-static void store(struct finisher *f, enum ir_file file, uint32_t reg, uint32_t offset, uint32_t via)
+static void store(struct finisher *f, enum ir_file file, uint32_t reg, uint32_t offset,
+		  uint32_t via)
 {
 	if (file == IR_PREDICATES)
 		PUT(f, SELP, U32, .d = ir_physical(via), .a = ir_constant(1), .b = ir_constant(0),
@@ -56,8 +58,8 @@ static void load(struct finisher *f, enum ir_file file, uint32_t reg, uint32_t o
 	PUT(f, LD, U32, .flags = VSIMT_F_LOCAL, .a = f->frame, .imm = offset,
 	    .d = ir_physical(file == IR_PREDICATES ? via : reg));
 	if (file == IR_PREDICATES)
-		PUT(f, SETP, U32, .mode = VSIMT_CMP_NE, .d = ir_physical(reg), .a = ir_physical(via),
-		    .b = ir_constant(0));
+		PUT(f, SETP, U32, .mode = VSIMT_CMP_NE, .d = ir_physical(reg),
+		    .a = ir_physical(via), .b = ir_constant(0));
 }
 
 static uint32_t register_of(const struct finisher *f, const struct ir_insn *insn, unsigned int slot)
@@ -66,7 +68,8 @@ static uint32_t register_of(const struct finisher *f, const struct ir_insn *insn
 
 	if (word->reg < ir_first_spilled(ir_file_of(word)))
 		return word->reg;
-	return word->predicate ? IR_SPILL_PREDICATE + slot : f->scratch + 1 + MAX_OPERAND_WORDS * slot;
+	return word->predicate ? IR_SPILL_PREDICATE + slot
+			       : f->scratch + 1 + MAX_OPERAND_WORDS * slot;
 }
 
 /* Move an operand between the frame and its scratch registers, if it is spilled. */
@@ -79,7 +82,8 @@ static void move_spilled(struct finisher *f, const struct ir_insn *insn, unsigne
 
 		if (word->reg >= ir_first_spilled(file))
 			move(f, file, register_of(f, insn, slot) + n,
-			     f->spill_offset[file] + 4 * (word->reg - ir_first_spilled(file)), f->scratch);
+			     f->spill_offset[file] + 4 * (word->reg - ir_first_spilled(file)),
+			     f->scratch);
 	}
 }
 

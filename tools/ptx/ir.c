@@ -98,8 +98,9 @@ bool ir_is_pure(const struct ir_insn *insn)
 
 bool ir_is_copy(const struct ir_insn *insn)
 {
-	return insn->op == VSIMT_OPC_MOV || (insn->op == VSIMT_OPC_PAND && insn->b.kind == IR_CONSTANT &&
-					     insn->b.value && !insn->b.inverted);
+	return insn->op == VSIMT_OPC_MOV ||
+	       (insn->op == VSIMT_OPC_PAND && insn->b.kind == IR_CONSTANT && insn->b.value &&
+		!insn->b.inverted);
 }
 
 bool ir_only_exits(const struct ir_block *block)

@@ -231,6 +231,7 @@ struct ir_operand ir_append(struct ptx_pool *pool, struct ir_routine *routine, u
 void ir_lay_out(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_analyse(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_simplify(struct ptx_pool *pool, struct ir_routine *routine);
+void ir_schedule(struct ptx_pool *pool, struct ir_routine *routine);
 uint32_t ir_hardware_pressure(struct ptx_pool *pool, const struct ir_routine *routine);
 bool ir_shorten_spins(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine);

@@ -72,7 +72,8 @@ static void enter(struct layout *layout, struct ir_numbers *stack, uint32_t n)
 {
 	*ptx_push(layout->pool, stack) = n;
 	*ptx_push(layout->pool, &layout->preorder) = n;
-	layout->nodes[n] = (struct node){ .preorder = layout->preorder.count, .root = n, .size = 1 };
+	layout->nodes[n] =
+		(struct node){ .preorder = layout->preorder.count, .root = n, .size = 1 };
 }
 
 /* The branch is followed first, so that the block it falls into comes right after it. */
@@ -123,7 +124,8 @@ static void find_loop(struct layout *layout, uint32_t header, struct ir_numbers 
 
 	*ptx_push(layout->pool, work) = header;
 	while (work->count) {
-		struct ir_numbers *from = &layout->routine->blocks.at[work->at[--work->count]].predecessors;
+		struct ir_numbers *from =
+			&layout->routine->blocks.at[work->at[--work->count]].predecessors;
 
 		for (size_t i = 0; i < from->count; i++) {
 			uint32_t n = find_root(nodes, from->at[i]);

@@ -97,7 +97,8 @@ static void find_lowest(struct liveness *live)
 	uint32_t lowest = routine->blocks.count;
 
 	for (size_t n = routine->blocks.count; n--;) {
-		lowest = ptx_min(lowest, ptx_min(routine->blocks.at[n].taken, routine->blocks.at[n].next));
+		lowest = ptx_min(lowest,
+				 ptx_min(routine->blocks.at[n].taken, routine->blocks.at[n].next));
 		live->states[n].lowest = ptx_min(lowest, n);
 	}
 	for (size_t n = 0; n < routine->blocks.count; n++)

@@ -160,7 +160,8 @@ static void lower_dp4a(struct lowering *l)
 
 static void lower_dp2a(struct lowering *l)
 {
-	emit_dot(l, ptx_need_one(l, PTX_MODES(VSIMT_HALVES)) ? VSIMT_DOT_2A_HI_U : VSIMT_DOT_2A_LO_U);
+	emit_dot(l,
+		 ptx_need_one(l, PTX_MODES(VSIMT_HALVES)) ? VSIMT_DOT_2A_HI_U : VSIMT_DOT_2A_LO_U);
 }
 
 static void lower_logic(struct lowering *l)

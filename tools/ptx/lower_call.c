@@ -108,7 +108,8 @@ static void find_addressed_formals(struct lowering *l)
 		if (!decl || decl->space != PTX_PARAM || decl->depth == 1 || decl->home)
 			continue;
 		decl->home = PTX_IN_FRAME;
-		decl->offset = ptx_reserve_frame(l, ptx_align(decl->size, 4), ptx_max(decl->align, 4));
+		decl->offset =
+			ptx_reserve_frame(l, ptx_align(decl->size, 4), ptx_max(decl->align, 4));
 	}
 }
 
@@ -188,8 +189,9 @@ static void call_vprintf(struct lowering *l, const struct words *arguments)
 	struct ir_operand values = pointer_at(l, arguments, 2);
 	struct ir_operand any = EMIT(l, SETP, VSIMT_T_U64, .mode = VSIMT_CMP_NE, .a = values,
 				     .b = ir_constant(0));
-	struct ir_operand size = EMIT(l, SELP, VSIMT_T_U32, .a = ir_constant(VSIMT_ISA_MAX_LOG_ARGS),
-				      .b = ir_constant(0), .c = any);
+	struct ir_operand size =
+		EMIT(l, SELP, VSIMT_T_U32, .a = ir_constant(VSIMT_ISA_MAX_LOG_ARGS),
+		     .b = ir_constant(0), .c = any);
 
 	EMIT(l, LOG, VSIMT_T_NONE, .mode = VSIMT_MSG_PRINTF, .a = pointer_at(l, arguments, 0),
 	     .b = values, .c = size);
@@ -200,10 +202,12 @@ static void call_assertfail(struct lowering *l, const struct words *arguments)
 {
 	const struct ir_operand *words = arguments->at;
 	const struct ir_operand record[sizeof(struct vsimt_ptx_assertion) / 4] = {
-		words[0], words[1], words[2], words[3], words[4], ir_constant(0), words[5], words[6],
+		words[0], words[1],	  words[2], words[3],
+		words[4], ir_constant(0), words[5], words[6],
 	};
 
-	l->routine->frame_size = ptx_max(l->routine->frame_size, sizeof(struct vsimt_ptx_assertion));
+	l->routine->frame_size =
+		ptx_max(l->routine->frame_size, sizeof(struct vsimt_ptx_assertion));
 	for (unsigned int n = 0; n < PTX_COUNT(record); n++)
 		EMIT(l, ST, VSIMT_T_U32, .flags = VSIMT_F_LOCAL, .a = ir_constant(0), .imm = 4 * n,
 		     .b = record[n]);
@@ -222,7 +226,8 @@ static void call_external(struct lowering *l, const char *name, const struct wor
 	else if (!strcmp(name, "__assertfail") && arguments->count >= 7)
 		call_assertfail(l, arguments);
 	else if (!strncmp(name + strspn(name, "_"), "cuda", 4))
-		ptx_refuse(l, "%s: device-side launch and the device runtime are not supported", name);
+		ptx_refuse(l, "%s: device-side launch and the device runtime are not supported",
+			   name);
 	else
 		ptx_refuse(l, "function %s is not defined", name);
 	for (size_t n = 0; n < results->count; n++)

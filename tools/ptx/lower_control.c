@@ -117,8 +117,8 @@ static void lower_alloca(struct lowering *l)
 	align = ptx_max(align, IR_FRAME_ALIGN);
 	start = EMIT(l, ADD, VSIMT_T_U32, .a = limit, .b = ir_constant(align - 1));
 	start = EMIT(l, AND, VSIMT_T_U32, .a = start, .b = ir_constant(-align));
-	size = EMIT(l, MIN, type.bits == 64 ? VSIMT_T_U64 : VSIMT_T_U32, .a = ptx_source(l, 1, type),
-		    .b = ir_constant(VSIMT_ISA_MAX_LOCAL + 1));
+	size = EMIT(l, MIN, type.bits == 64 ? VSIMT_T_U64 : VSIMT_T_U32,
+		    .a = ptx_source(l, 1, type), .b = ir_constant(VSIMT_ISA_MAX_LOCAL + 1));
 	end = EMIT(l, ADD, VSIMT_T_U32, .a = start, .b = size);
 	full = EMIT(l, SETP, VSIMT_T_U32, .mode = VSIMT_CMP_GT, .a = end,
 		    .b = ir_physical(IR_STACK_POINTER));

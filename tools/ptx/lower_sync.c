@@ -33,7 +33,8 @@ static void lower_shfl(struct lowering *l)
 	insn.c = ptx_source(l, 3, PTX_U32);
 	insn.e = member_mask(l, 4);
 	if (p)
-		in_range = EMIT(l, SHFLP, VSIMT_T_NONE, .mode = insn.mode, .b = insn.b, .c = insn.c);
+		in_range =
+			EMIT(l, SHFLP, VSIMT_T_NONE, .mode = insn.mode, .b = insn.b, .c = insn.c);
 	ptx_emit(l, insn);
 	if (p)
 		ptx_move(l, ptx_written(l, p, PTX_PRED, false).operand, in_range, 1);

@@ -29,7 +29,9 @@ struct selection {
 
 static struct video take_video(struct lowering *l, uint8_t type)
 {
-	struct video v = { .op = l->mnemonic->rule->op, .type = type, .saturates = ptx_take(l, "sat") };
+	struct video v = { .op = l->mnemonic->rule->op,
+			   .type = type,
+			   .saturates = ptx_take(l, "sat") };
 
 	for (unsigned int n = v.op == VSIMT_OPC_SETP; n < PTX_COUNT(v.is_signed); n++)
 		v.is_signed[n] = ptx_take_type(l).class == PTX_SIGNED;
@@ -47,7 +49,8 @@ static struct selection take_selection(struct lowering *l, unsigned int n)
 	if (dot && strchr("bh", dot[1]) && dot[2]) {
 		selection.bits = dot[1] == 'b' ? 8 : 16;
 		selection.digits = dot + 2;
-		expr.name = ptx_intern(&l->translation->names, expr.name->text, dot - expr.name->text);
+		expr.name =
+			ptx_intern(&l->translation->names, expr.name->text, dot - expr.name->text);
 	}
 	expr.negated &= l->mnemonic->rule->op != VSIMT_OPC_MAD;
 	selection.operand = n ? ptx_read(l, &expr, PTX_U32) :
@@ -133,8 +136,9 @@ static struct selection scalar_operand(struct lowering *l, const struct video *v
 
 	check_selector(l, &s, 1, 1, 32 / s.bits);
 	if (n)
-		s.operand = widen(l, extract(l, s.operand, s.bits, *s.digits - '0', v->is_signed[n]),
-				  v->is_signed[n]);
+		s.operand =
+			widen(l, extract(l, s.operand, s.bits, *s.digits - '0', v->is_signed[n]),
+			      v->is_signed[n]);
 	return s;
 }
 
@@ -182,8 +186,8 @@ static void lower_vmad(struct lowering *l)
 
 /* The selectors of a and b number the parts of both, a's first, and list the highest lane first. */
 static struct ir_operand lane_input(struct lowering *l, const struct video *v,
-				    const struct selection *operands, unsigned int n, unsigned int lanes,
-				    unsigned int lane)
+				    const struct selection *operands, unsigned int n,
+				    unsigned int lanes, unsigned int lane)
 {
 	unsigned int part = lane + (n - 1) * lanes;
 
@@ -191,7 +195,8 @@ static struct ir_operand lane_input(struct lowering *l, const struct video *v,
 		check_selector(l, &operands[n], lanes, lanes, 2 * lanes);
 		part = operands[n].digits[lanes - 1 - lane] - '0';
 	}
-	return extract(l, operands[1 + part / lanes].operand, 32 / lanes, part % lanes, v->is_signed[n]);
+	return extract(l, operands[1 + part / lanes].operand, 32 / lanes, part % lanes,
+		       v->is_signed[n]);
 }
 
 static void lower_simd(struct lowering *l)

@@ -60,7 +60,8 @@ const struct ptx_mnemonic *ptx_decode(struct lowering *l, struct ptx_name *opcod
 bool ptx_take(struct lowering *l, const char *modifier)
 {
 	for (unsigned int i = 0; i < l->mnemonic->nr_modifiers; i++) {
-		if (!(l->taken_modifiers & 1 << i) && !strcmp(l->mnemonic->modifiers[i], modifier)) {
+		if (!(l->taken_modifiers & 1 << i) &&
+		    !strcmp(l->mnemonic->modifiers[i], modifier)) {
 			l->taken_modifiers |= 1 << i;
 			return true;
 		}

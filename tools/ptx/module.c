@@ -93,7 +93,8 @@ static void describe_kernels(struct vsimt_ptx_module *module)
 		      !(stored->flags & ~PTX_KERNEL_UNBOUNDED), "kernels");
 		kernel->name = string_at(module, stored->name);
 		kernel->refusal = string_at(module, stored->refusal);
-		memcpy(kernel->required_block, stored->required_block, sizeof(kernel->required_block));
+		memcpy(kernel->required_block, stored->required_block,
+		       sizeof(kernel->required_block));
 		kernel->min_blocks = stored->min_blocks;
 		kernel->target = stored->target;
 		if (kernel->refusal)
@@ -110,7 +111,8 @@ static void describe_variables(struct vsimt_ptx_module *module)
 	struct ptx_tables *tables = &module->tables;
 	uint64_t initial_size = 0;
 
-	module->variables = ptx_new(&tables->pool, struct vsimt_ptx_variable, tables->variables.count);
+	module->variables =
+		ptx_new(&tables->pool, struct vsimt_ptx_variable, tables->variables.count);
 	for (size_t i = 0; i < tables->variables.count; i++) {
 		const struct ptx_stored_variable *stored = &tables->variables.at[i];
 
@@ -124,7 +126,8 @@ static void describe_variables(struct vsimt_ptx_module *module)
 			.offset = stored->offset,
 			.size = stored->size,
 			.align = stored->align,
-			.space = stored->flags & PTX_VARIABLE_CONST ? VSIMT_PTX_CONST : VSIMT_PTX_GLOBAL,
+			.space = stored->flags & PTX_VARIABLE_CONST ? VSIMT_PTX_CONST
+								    : VSIMT_PTX_GLOBAL,
 			.managed = stored->flags & PTX_VARIABLE_MANAGED,
 		};
 		module->variables_size = stored->offset + stored->size;
@@ -133,7 +136,8 @@ static void describe_variables(struct vsimt_ptx_module *module)
 			module->heap = stored;
 	}
 	check(module, initial_size == tables->initial.count, "initial values");
-	check(module, !module->heap || module->heap->size >= sizeof(module->heap_size), "variables");
+	check(module, !module->heap || module->heap->size >= sizeof(module->heap_size),
+	      "variables");
 }
 
 /* The driver verifies the code itself. */
@@ -149,8 +153,10 @@ static void check_references(struct vsimt_ptx_module *module)
 	for (size_t i = 0; i < tables->pointers.count; i++) {
 		const struct ptx_stored_pointer *pointer = &tables->pointers.at[i];
 
-		check(module, lies_within(pointer->first_byte, pointer->nr_bytes, sizeof(uint64_t)) &&
-		      lies_within(pointer->offset, pointer->nr_bytes, module->variables_size),
+		check(module,
+		      lies_within(pointer->first_byte, pointer->nr_bytes, sizeof(uint64_t)) &&
+			      lies_within(pointer->offset, pointer->nr_bytes,
+					  module->variables_size),
 		      "pointers");
 	}
 	for (size_t i = 0; i < tables->lines.count; i++)
@@ -160,7 +166,8 @@ static void check_references(struct vsimt_ptx_module *module)
 }
 
 static int fill_module(struct vsimt_ptx_module *module,
-		       void (*fill)(struct ptx_tables *tables, const void *input), const void *input)
+		       void (*fill)(struct ptx_tables *tables, const void *input),
+		       const void *input)
 {
 	struct ptx_tables *tables = &module->tables;
 	jmp_buf target;
@@ -190,7 +197,8 @@ int ptx_make_module(void (*fill)(struct ptx_tables *tables, const void *input), 
 
 	*result = err ? NULL : module;
 	if (err && error)
-		*error = module ? module->escape.error : (struct vsimt_ptx_error){ 0, "out of memory" };
+		*error = module ? module->escape.error
+				: (struct vsimt_ptx_error){ 0, "out of memory" };
 	if (err)
 		vsimt_ptx_free(module);
 	return err;
@@ -257,9 +265,10 @@ int vsimt_ptx_set_stack_size(struct vsimt_ptx_module *module, uint64_t bytes)
 		struct vsimt_ptx_kernel *kernel = &module->kernels[i];
 
 		if (!kernel->refusal && module->tables.kernels.at[i].flags & PTX_KERNEL_UNBOUNDED)
-			kernel->local_size = ptx_min(module->tables.entries.at[kernel->index].local_bytes +
-						     ptx_align(STACK_FACTOR * bytes, 16),
-						     VSIMT_ISA_MAX_LOCAL);
+			kernel->local_size =
+				ptx_min(module->tables.entries.at[kernel->index].local_bytes +
+						ptx_align(STACK_FACTOR * bytes, 16),
+					VSIMT_ISA_MAX_LOCAL);
 	}
 	return 0;
 }

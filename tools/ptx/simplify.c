@@ -74,7 +74,8 @@ static bool follows(const struct simplifier *s, const struct copy *first, const 
 	if (a->kind == IR_VIRTUAL)
 		return b->id == a->id + n &&
 		       s->routine->words.at[a->id].first == s->routine->words.at[b->id].first;
-	return a->kind == IR_CONSTANT || (a->id == b->id && a->value == b->value && later->part == n);
+	return a->kind == IR_CONSTANT ||
+	       (a->id == b->id && a->value == b->value && later->part == n);
 }
 
 static void propagate(const struct simplifier *s, struct ir_operand *operand, bool is_vector)
@@ -120,7 +121,8 @@ static bool fuse_multiply(const struct simplifier *s, struct ir_insn *add,
 
 	if (!multiply || add->d.words != 2)
 		return false;
-	become(add, IR_INSN(MADWIDE, multiply->type, .a = multiply->a, .b = multiply->b, .c = addend));
+	become(add,
+	       IR_INSN(MADWIDE, multiply->type, .a = multiply->a, .b = multiply->b, .c = addend));
 	return true;
 }
 
@@ -188,7 +190,8 @@ static void simplify_insn(struct simplifier *s, struct ir_insn *insn)
 {
 	for (unsigned int slot = 0; slot < IR_OPERANDS; slot++)
 		if (!ir_writes(insn, slot))
-			propagate(s, &insn->operands[slot], slot == IR_B && insn->flags & VSIMT_F_VECTOR);
+			propagate(s, &insn->operands[slot],
+				  slot == IR_B && insn->flags & VSIMT_F_VECTOR);
 	if (insn->op == VSIMT_OPC_ADD && VSIMT_TS_WORDS & 1 << insn->type && !insn->flags)
 		simplify_add(s, insn);
 	else if (insn->op == VSIMT_OPC_SHL)
@@ -216,7 +219,8 @@ static void count_reads(struct usage *usage, const struct ir_insn *insn, int cha
 	for (unsigned int slot = 0; slot < IR_OPERANDS; slot++) {
 		const struct ir_operand *operand = &insn->operands[slot];
 
-		for (unsigned int n = 0; n < ir_virtual_words(operand) && !ir_writes(insn, slot); n++) {
+		for (unsigned int n = 0; n < ir_virtual_words(operand) && !ir_writes(insn, slot);
+		     n++) {
 			usage[operand->id + n].nr_reads += change;
 			if (!change)
 				usage[operand->id + n].overwritten_in = NULL;

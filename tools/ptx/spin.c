@@ -91,7 +91,8 @@ static bool admits(struct spin *spin, const struct ir_insn *insn)
 			return admits_clock(spin, insn);
 		return insn->mode <= VSIMT_SR_LANEID;
 	case VSIMT_OPC_LD:
-		return (insn->flags & VSIMT_F_SPACE) == VSIMT_F_PARAM && insn->a.kind == IR_CONSTANT;
+		return (insn->flags & VSIMT_F_SPACE) == VSIMT_F_PARAM &&
+		       insn->a.kind == IR_CONSTANT;
 	case VSIMT_OPC_CVT:
 		return ir_type_bits(insn->mode) >= 32;
 	case VSIMT_OPC_SETP:
@@ -212,7 +213,8 @@ static void copy_block(struct spin *spin, const struct search *search, uint32_t 
 			append(spin, insn);
 		}
 	}
-	end_block(spin, copy_target(spin, search, block.taken), copy_target(spin, search, block.next));
+	end_block(spin, copy_target(spin, search, block.taken),
+		  copy_target(spin, search, block.next));
 }
 
 static void write_search(struct spin *spin, struct search *search)

@@ -71,8 +71,8 @@ int vsimt_ptx_translate(const struct vsimt_ptx_source *sources, size_t count,
 			struct vsimt_ptx_module **module, struct vsimt_ptx_error *error)
 {
 	struct ptx_translation translation = {};
-	int err = ptx_make_module(translate, &(struct sources){ sources, count, &translation }, module,
-				  error);
+	int err = ptx_make_module(translate, &(struct sources){ sources, count, &translation },
+				  module, error);
 
 	ptx_pool_clear(&translation.scratch);
 	ptx_pool_clear(&translation.pool);
