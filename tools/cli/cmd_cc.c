@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* vsimt cc: build a CUDA program with nvcc, or with clang and vsimt's own headers. */
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+#define ENV_COMPILER	"VSIMT_CC"
+
+static const char help[] =
+	"Usage: vsimt cc [--nvcc[=PROGRAM] | --clang[=PROGRAM]] [OPTION...] FILE...\n"
+	"Build a CUDA program for vsimt run.\n\n"
+	"  --nvcc[=PROGRAM]    use nvcc; the default if it is on PATH\n"
+	"  --clang[=PROGRAM]   use clang and vsimt's headers; so does " ENV_COMPILER "=clang\n"
+	"  -v                  show the commands\n\n"
+	"Other options are nvcc's. With clang, -o, -c, -ptx, -lineinfo, -std, -Xcompiler,\n"
+	"-Xlinker, --default-stream and --use_fast_math are translated, -arch, -gencode and\n"
+	"-cudart are ignored, and the rest go to clang as they are.\n";
+
+/* A command line, or part of one. */
+struct words {
+	const char **at;
+	size_t count;
+};
+
+/**
+ * struct job - a build with clang
+ * @clang: the compiler
+ * @output: the argument of -o, or NULL
+ * @stop: "-c" or "-ptx", or NULL to link
+ * @sources: files to compile
+ * @both: options for device and host code
+ * @device: options for device code
+ * @host: options for host code
+ * @link: the link's inputs and options, in the order given, with @sources among them
+ */
+struct job {
+	const char *clang, *output, *stop;
+	struct words sources, both, device, host, link;
+};
+
+static bool verbose;
+static char *scratch;
+static struct words scratch_files;
+
+static void add_list(struct words *words, const char *const *list)
+{
+	for (; *list; list++)
+		*cli_append(words->at, words->count) = *list;
+}
+
+#define add(words, ...) add_list(words, (const char *const []){ __VA_ARGS__, NULL })
+
+static void add_words(struct words *words, const struct words *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		add(words, more->at[i]);
+}
+
+/* Exits if the command fails. */
+static void run(struct words *command)
+{
+	int status, error;
+	pid_t child;
+
+	for (size_t i = 0; verbose && i < command->count; i++)
+		fprintf(stderr, "%s%c", command->at[i], i + 1 < command->count ? ' ' : '\n');
+	*cli_append(command->at, command->count) = NULL;
+	error = posix_spawnp(&child, command->at[0], NULL, NULL, (char **)command->at, environ);
+	if (error)
+		errx(1, "%s: %s", command->at[0], strerror(error));
+	if (waitpid(child, &status, 0) < 0 || status)
+		exit(1);
+	free(command->at);
+}
+
+static bool on_path(const char *program)
+{
+	char *folders = cli_format("%s", getenv("PATH") ?: ""), *rest = folders;
+	bool found = false;
+
+	while (rest && !found) {
+		char *path = cli_format("%s/%s", strsep(&rest, ":"), program);
+
+		found = !access(path, X_OK);
+		free(path);
+	}
+	free(folders);
+	return found;
+}
+
+/* Whether @arg is one of the @names, which spaces separate, with or without "=value". */
+static bool is_option(const char *arg, const char *names)
+{
+	size_t length = strcspn(arg, "=");
+
+	for (; *names; names += strspn(names, " ")) {
+		size_t size = strcspn(names, " ");
+
+		if (size == length && !strncmp(arg, names, size))
+			return true;
+		names += size;
+	}
+	return false;
+}
+
+static bool has_option(const struct words *args, const char *names)
+{
+	for (size_t i = 0; i < args->count; i++)
+		if (is_option(args->at[i], names))
+			return true;
+	return false;
+}
+
+#define ARCH_OPTIONS	"-arch --gpu-architecture -gencode --generate-code -code --gpu-code"
+#define CUDART_OPTIONS	"-cudart --cudart"
+
+static void build_with_nvcc(const char *nvcc, const struct words *args)
+{
+	struct words command = {};
+
+	add(&command, nvcc);
+	if (!has_option(args, ARCH_OPTIONS))
+		add(&command, "-arch=compute_75");
+	if (!has_option(args, CUDART_OPTIONS))
+		add(&command, "-cudart", "shared");
+	add_words(&command, args);
+	run(&command);
+}
+
+/* The value of the option at *@i, after "=" or as the next argument. */
+static const char *value_of(const struct words *args, size_t *i)
+{
+	const char *equals = strchr(args->at[*i], '=');
+
+	if (!equals && *i + 1 == args->count)
+		errx(CLI_EXIT_USAGE, "%s needs a value", args->at[*i]);
+	return equals ? equals + 1 : args->at[++*i];
+}
+
+static void add_host_options(struct job *job, const char *list)
+{
+	char *copy = cli_format("%s", list);
+
+	for (char *word = strtok(copy, ", "); word; word = strtok(NULL, ", ")) {
+		add(&job->host, word);
+		add(&job->link, word);
+	}
+}
+
+static bool has_suffix(const char *path, const char *suffixes)
+{
+	return is_option(strrchr(path, '.') ?: "", suffixes);
+}
+
+static void take_input(struct job *job, const char *path)
+{
+	if (has_suffix(path, ".cu .c .cc .cpp .cxx"))
+		add(&job->sources, path);
+	add(&job->link, path);
+}
+
+static void take_option(struct job *job, const struct words *args, size_t *i)
+{
+	const char *arg = args->at[*i];
+
+	if (is_option(arg, "-o --output-file")) {
+		job->output = value_of(args, i);
+	} else if (is_option(arg, "-c --compile -ptx --ptx")) {
+		job->stop = strstr(arg, "ptx") ? "-ptx" : "-c";
+	} else if (is_option(arg, ARCH_OPTIONS " " CUDART_OPTIONS)) {
+		value_of(args, i);
+	} else if (is_option(arg, "-rdc --relocatable-device-code -dc -dlink")) {
+		errx(CLI_EXIT_USAGE, "%s needs nvcc", arg);
+	} else if (is_option(arg, "-lineinfo --generate-line-info -G")) {
+		add(&job->device, "-gline-directives-only");
+	} else if (is_option(arg, "-use_fast_math --use_fast_math")) {
+		add(&job->device, "-fgpu-flush-denormals-to-zero", "-fapprox-func");
+	} else if (is_option(arg, "-std --std")) {
+		add(&job->both, cli_format("-std=%s", value_of(args, i)));
+	} else if (is_option(arg, "-default-stream --default-stream")) {
+		if (!strcmp(value_of(args, i), "per-thread"))
+			add(&job->both, "-fgpu-default-stream=per-thread",
+			    "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+	} else if (is_option(arg, "-Xcompiler --compiler-options")) {
+		add_host_options(job, value_of(args, i));
+	} else if (is_option(arg, "-Xlinker --linker-options")) {
+		add(&job->link, cli_format("-Wl,%s", value_of(args, i)));
+	} else if (is_option(arg, "-I -D -U -include -isystem -MF -MT")) {
+		add(&job->both, arg, value_of(args, i));
+	} else if (is_option(arg, "-L -l")) {
+		add(&job->link, arg, value_of(args, i));
+	} else if (arg[1] == 'L' || arg[1] == 'l' || !strncmp(arg, "-Wl,", 4) ||
+		   is_option(arg, "-shared --shared -pthread")) {
+		add(&job->link, arg);
+	} else {
+		/* As with nvcc, -O and -g are about the host. */
+		add(arg[1] == 'O' || arg[1] == 'g' ? &job->host : &job->both, arg);
+	}
+}
+
+static void remove_scratch(void)
+{
+	for (size_t i = 0; i < scratch_files.count; i++)
+		unlink(scratch_files.at[i]);
+	rmdir(scratch);
+}
+
+static const char *scratch_file(const char *suffix)
+{
+	if (!scratch) {
+		scratch = cli_format("%s/vsimt-cc.XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+		if (!mkdtemp(scratch))
+			err(1, "%s", scratch);
+		atexit(remove_scratch);
+	}
+	add(&scratch_files, cli_format("%s/%zu%s", scratch, scratch_files.count, suffix));
+	return scratch_files.at[scratch_files.count - 1];
+}
+
+static void start_command(struct words *command, const struct job *job, const char *source)
+{
+	add(command, job->clang, "-isystem", cli_prefix_path("lib/vsimt/include"));
+	if (has_suffix(source, ".c"))
+		add(command, "-x", "c");
+	/* The path keeps clang from a toolkit, whose version would override the one given here. */
+	if (has_suffix(source, ".cu"))
+		add(command, "--cuda-path=/dev/null", "--cuda-gpu-arch=sm_75", "-nocudainc",
+		    "-nocudalib", "-Xclang", "-target-sdk-version=11.0", "-std=gnu++17",
+		    "-Wno-c++11-narrowing", "-include", "cuda_runtime.h");
+	add_words(command, &job->both);
+}
+
+static void compile_device(const struct job *job, const char *source, const char *ptx)
+{
+	struct words command = {};
+
+	start_command(&command, job, source);
+	add_words(&command, &job->device);
+	add(&command, "--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", "+ptx70",
+	    "-O2", "-S", source, "-o", ptx);
+	run(&command);
+}
+
+static void compile(const struct job *job, const char *source, const char *object)
+{
+	struct words command = {};
+
+	start_command(&command, job, source);
+	if (has_suffix(source, ".cu")) {
+		const char *ptx = scratch_file(".ptx");
+
+		compile_device(job, source, ptx);
+		add(&command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary",
+		    "-Xclang", ptx);
+	}
+	add_words(&command, &job->host);
+	add(&command, "-c", source, "-o", object);
+	run(&command);
+}
+
+static const char *output_for(const struct job *job, const char *source, const char *suffix)
+{
+	const char *name = basename(source);
+
+	return job->output ?: cli_format("%.*s%s", (int)(strrchr(name, '.') - name), name, suffix);
+}
+
+static void link_program(const struct job *job)
+{
+	char *libraries = cli_prefix_path("lib/vsimt");
+	struct words command = {};
+
+	add(&command, job->clang, "-o", job->output ?: "a.out");
+	for (size_t i = 0, next = 0; i < job->link.count; i++) {
+		const char *word = job->link.at[i];
+
+		if (next < job->sources.count && word == job->sources.at[next]) {
+			word = scratch_file(".o");
+			compile(job, job->sources.at[next++], word);
+		}
+		if (strcmp(word, "-lcudart"))
+			add(&command, word);
+	}
+	/* Only vsimt's runtime reads bare PTX, so the program may as well know where that is. */
+	add(&command, "-L", libraries, "-l:libcudart.so.12", "-Xlinker", "-rpath", "-Xlinker",
+	    libraries);
+	run(&command);
+}
+
+static void build_with_clang(const char *clang, const struct words *args)
+{
+	struct job job = { .clang = clang };
+
+	for (size_t i = 0; i < args->count; i++) {
+		if (args->at[i][0] == '-')
+			take_option(&job, args, &i);
+		else
+			take_input(&job, args->at[i]);
+	}
+	if (!job.stop) {
+		link_program(&job);
+		return;
+	}
+	if (!job.sources.count || (job.output && job.sources.count > 1))
+		errx(CLI_EXIT_USAGE, "%s needs a source file, and only one with -o", job.stop);
+	for (size_t i = 0; i < job.sources.count; i++) {
+		const char *source = job.sources.at[i];
+
+		if (strcmp(job.stop, "-ptx"))
+			compile(&job, source, output_for(&job, source, ".o"));
+		else
+			compile_device(&job, source, output_for(&job, source, ".ptx"));
+	}
+}
+
+static const char *find_clang(void)
+{
+	static const char *const names[] = { "clang++-19", "clang++" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (on_path(names[i]))
+			return names[i];
+	errx(1, "clang is not on PATH: install it (Debian: clang-19), or use nvcc");
+}
+
+static int cc_main(int argc, char **argv)
+{
+	const char *choice = getenv(ENV_COMPILER), *program;
+	struct words args = {};
+
+	for (int i = 1; i < argc; i++) {
+		if (is_option(argv[i], "--help -h -?"))
+			return fputs(help, stdout) == EOF;
+		if (is_option(argv[i], "--nvcc --clang"))
+			choice = argv[i] + 2;
+		else if (is_option(argv[i], "-v"))
+			verbose = true;
+		else
+			add(&args, argv[i]);
+	}
+	if (!args.count)
+		errx(CLI_EXIT_USAGE, "no file to build; see vsimt cc --help");
+	if (!choice || !*choice)
+		choice = on_path("nvcc") ? "nvcc" : "clang";
+	program = strchr(choice, '=');
+	if (is_option(choice, "nvcc"))
+		build_with_nvcc(program ? program + 1 : "nvcc", &args);
+	else if (is_option(choice, "clang"))
+		build_with_clang(program ? program + 1 : find_clang(), &args);
+	else
+		errx(CLI_EXIT_USAGE, ENV_COMPILER " is '%s'; it can be nvcc or clang", choice);
+	return 0;
+}
+
+CLI_COMMAND("cc", cc_main, "build a CUDA program, with nvcc or clang");

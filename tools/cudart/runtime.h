@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What every part of the runtime shares: the lock, the context and the way in
+ * and out of a call.
+ *
+ * One lock protects all of the runtime's state. Functions named cudart_* expect
+ * it to be held. Those that say that they block drop it meanwhile.
+ */
+#ifndef CUDART_RUNTIME_H
+#define CUDART_RUNTIME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cuda_runtime_api.h>
+
+#include "libvsimt.h"
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+#define __unused		__attribute__((__unused__))
+
+/**
+ * struct cudart_device - the one device, as this process sees it
+ * @context: NULL until the first call that needs it, and after a reset
+ * @profile: valid while there is a context
+ * @sticky: the error that ended the context's work
+ * @submitted: the newest operation
+ * @completed: this operation and all before it are known to be complete
+ */
+struct cudart_device {
+	struct vsimt_context *context;
+	struct vsimt_profile profile;
+	cudaError_t sticky;
+	uint64_t submitted;
+	uint64_t completed;
+};
+
+extern struct cudart_device cudart;
+
+/* Set while a thread runs one of the program's callbacks, which may not call the runtime. */
+extern __thread bool cudart_in_callback;
+
+enum cudart_need {
+	CUDART_NEED_LOCK,
+	CUDART_NEED_DEVICE,
+	CUDART_NEED_WORKING_DEVICE,
+};
+
+cudaError_t cudart_enter(enum cudart_need need);
+cudaError_t cudart_leave(cudaError_t error);
+
+/* The body of an exported call. Its error becomes the thread's last. */
+#define CUDART_WITH(need, expression)	cudart_leave(cudart_enter(need) ?: (expression))
+#define CUDART_CALL(expression)		CUDART_WITH(CUDART_NEED_WORKING_DEVICE, expression)
+#define CUDART_QUERY(expression)	CUDART_WITH(CUDART_NEED_DEVICE, expression)
+#define CUDART_LOCKED(expression)	CUDART_WITH(CUDART_NEED_LOCK, expression)
+
+/* Export a call under another name too. */
+#define CUDART_ALIAS(name, call)	typeof(call) name __attribute__((__alias__(#call)))
+
+/* Store a call's result, if the program gave a place for it. */
+#define cudart_give(place, value) ({ \
+	typeof(place) place__ = (place); \
+	place__ ? (*place__ = (value), cudaSuccess) : cudaErrorInvalidValue; \
+})
+
+static inline cudaError_t cudart_require(bool condition)
+{
+	return condition ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+static inline cudaError_t cudart_check_ordinal(int device)
+{
+	return device ? cudaErrorInvalidDevice : cudaSuccess;
+}
+
+void cudart_lock(void);
+void cudart_unlock(void);
+
+/* Drop the lock for a while, during which a reset leaves the context alone. */
+void cudart_pause(void);
+void cudart_resume(void);
+
+/* Count as paused a new thread, which begins with cudart_resume(). */
+void cudart_count_paused(void);
+
+/* Block until no other thread is paused. */
+void cudart_wait_for_paused(void);
+
+/* One line on stderr. */
+void cudart_say(const char *format, ...) __printf(1, 2);
+
+/* Name what is missing, unless @said, and give cudaErrorNotSupported. */
+cudaError_t cudart_refuse(const char *what, bool *said);
+
+#define cudart_unsupported(what) ({ \
+	static bool said__; \
+	cudart_refuse(what, &said__); \
+})
+
+/* context.c */
+
+cudaError_t cudart_open(void);
+
+/* The CUDA error for a result of libvsimt. A fault is reported, and sticks. */
+cudaError_t cudart_error(int ret);
+
+/* These block. @seq may be NULL. */
+cudaError_t cudart_submit(const struct vsimt_op *op, uint64_t *seq);
+cudaError_t cudart_wait(enum vsimt_sync_scope scope, uint64_t target, uint32_t flags);
+cudaError_t cudart_wait_idle(void);
+
+/* device.c */
+
+size_t cudart_limit(enum cudaLimit limit);
+enum cudaFuncCache cudart_cache_config(void);
+void cudart_reset_settings(void);
+
+/* attributes.c */
+
+int cudart_attribute(enum cudaDeviceAttr attribute);
+
+#endif

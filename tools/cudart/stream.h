@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* Streams, and the events and callbacks in them. */
+#ifndef CUDART_STREAM_H
+#define CUDART_STREAM_H
+
+#include "memory.h"
+
+/**
+ * struct CUstream_st - a stream
+ * @id: never used again in this process, though the struct is; 0 once destroyed
+ * @handle: the driver's
+ * @flags: cudaStreamNonBlocking or 0
+ * @priority: lower wins
+ * @window: a hint about L2, only kept
+ * @retired: blocks that are free once its work so far is complete
+ * @next_spare: among the destroyed streams
+ *
+ * The struct outlasts the stream, for threads that are waiting and for events.
+ */
+struct CUstream_st {
+	uint64_t id;
+	uint32_t handle;
+	unsigned int flags;
+	int priority;
+	struct cudaAccessPolicyWindow window;
+	struct cudart_blocks retired;
+	cudaStream_t next_spare;
+};
+
+/* Stream 0 means the thread's own stream during this call. */
+extern __thread bool cudart_per_thread;
+
+#define CUDART_PER_THREAD(call) ({ \
+	cudaError_t error__; \
+	cudart_per_thread = true; \
+	error__ = (call); \
+	cudart_per_thread = false; \
+	error__; \
+})
+
+/* Check what the program gave, and replace a default stream's name with the stream. */
+cudaError_t cudart_resolve(cudaStream_t *stream);
+
+/* Block until operation @seq of a resolved stream is complete, or all of it if @seq is 0. */
+cudaError_t cudart_wait_stream(cudaStream_t stream, uint64_t seq, uint32_t flags);
+
+int cudart_clamp_priority(int priority);
+void cudart_reset_streams(void);
+void cudart_reset_events(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* The calls whose structs differ between versions. Each library's own file includes this. */
+#include <stdio.h>
+
+#include "memory.h"
+
+#define ATTRIBUTE(name) cudart_attribute(cudaDevAttr##name)
+
+static struct cudaDeviceProp properties(void)
+{
+	struct cudaDeviceProp prop = {
+		.uuid = { "vsimt" },
+		.totalGlobalMem = cudart_device_size(),
+		.sharedMemPerBlock = ATTRIBUTE(MaxSharedMemoryPerBlock),
+		.regsPerBlock = ATTRIBUTE(MaxRegistersPerBlock),
+		.warpSize = ATTRIBUTE(WarpSize),
+		.memPitch = ATTRIBUTE(MaxPitch),
+		.maxThreadsPerBlock = ATTRIBUTE(MaxThreadsPerBlock),
+		.totalConstMem = ATTRIBUTE(TotalConstantMemory),
+		.major = ATTRIBUTE(ComputeCapabilityMajor),
+		.minor = ATTRIBUTE(ComputeCapabilityMinor),
+		.textureAlignment = ATTRIBUTE(TextureAlignment),
+		.texturePitchAlignment = ATTRIBUTE(TexturePitchAlignment),
+		.multiProcessorCount = ATTRIBUTE(MultiProcessorCount),
+		.canMapHostMemory = ATTRIBUTE(CanMapHostMemory),
+		.surfaceAlignment = ATTRIBUTE(SurfaceAlignment),
+		.concurrentKernels = ATTRIBUTE(ConcurrentKernels),
+		.asyncEngineCount = ATTRIBUTE(AsyncEngineCount),
+		.unifiedAddressing = ATTRIBUTE(UnifiedAddressing),
+		.memoryBusWidth = ATTRIBUTE(GlobalMemoryBusWidth),
+		.l2CacheSize = ATTRIBUTE(L2CacheSize),
+		.persistingL2CacheMaxSize = ATTRIBUTE(MaxPersistingL2CacheSize),
+		.maxThreadsPerMultiProcessor = ATTRIBUTE(MaxThreadsPerMultiProcessor),
+		.streamPrioritiesSupported = ATTRIBUTE(StreamPrioritiesSupported),
+		.globalL1CacheSupported = ATTRIBUTE(GlobalL1CacheSupported),
+		.localL1CacheSupported = ATTRIBUTE(LocalL1CacheSupported),
+		.sharedMemPerMultiprocessor = ATTRIBUTE(MaxSharedMemoryPerMultiprocessor),
+		.regsPerMultiprocessor = ATTRIBUTE(MaxRegistersPerMultiprocessor),
+		.managedMemory = ATTRIBUTE(ManagedMemory),
+		.concurrentManagedAccess = ATTRIBUTE(ConcurrentManagedAccess),
+		.computePreemptionSupported = ATTRIBUTE(ComputePreemptionSupported),
+		.canUseHostPointerForRegisteredMem = ATTRIBUTE(CanUseHostPointerForRegisteredMem),
+		.cooperativeLaunch = ATTRIBUTE(CooperativeLaunch),
+		.sharedMemPerBlockOptin = ATTRIBUTE(MaxSharedMemoryPerBlockOptin),
+		.directManagedMemAccessFromHost = ATTRIBUTE(DirectManagedMemAccessFromHost),
+		.maxBlocksPerMultiProcessor = ATTRIBUTE(MaxBlocksPerMultiprocessor),
+		.accessPolicyMaxWindowSize = ATTRIBUTE(MaxAccessPolicyWindowSize),
+		.reservedSharedMemPerBlock = ATTRIBUTE(ReservedSharedMemoryPerBlock),
+		.hostRegisterSupported = ATTRIBUTE(HostRegisterSupported),
+		.memoryPoolsSupported = ATTRIBUTE(MemoryPoolsSupported),
+#if CUDART_VERSION < 13000
+		.clockRate = ATTRIBUTE(ClockRate),
+		.deviceOverlap = ATTRIBUTE(GpuOverlap),
+		.memoryClockRate = ATTRIBUTE(MemoryClockRate),
+		.singleToDoublePrecisionPerfRatio = ATTRIBUTE(SingleToDoublePrecisionPerfRatio),
+#endif
+	};
+
+	snprintf(prop.name, sizeof(prop.name), "vsimt %s", cudart.profile.name);
+	for (int axis = 0; axis < 3; axis++) {
+		prop.maxThreadsDim[axis] = cudart_attribute(cudaDevAttrMaxBlockDimX + axis);
+		prop.maxGridSize[axis] = cudart_attribute(cudaDevAttrMaxGridDimX + axis);
+	}
+	return prop;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
+{
+	return CUDART_QUERY(cudart_check_ordinal(device) ?: cudart_give(prop, properties()));
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version)
+{
+	return CUDART_LOCKED(cudart_give(version, CUDART_VERSION));
+}
+
+CUDART_ALIAS(cudaDriverGetVersion, cudaRuntimeGetVersion);
