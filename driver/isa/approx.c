@@ -8,7 +8,7 @@
 
 #include "isa/real.h"
 
-#define ONE		(1LL << 62)
+#define ONE		((s64)BIT_ULL(62))
 #define LN_2		0x2c5c85fdf473de6bLL
 #define LOG2_E		0x5c551d94ae0bf85eLL
 #define HALF_PI		0x6487ed5110b4611aLL

@@ -77,7 +77,8 @@ static u64 lane_sreg(const struct vsimt_warp_state *warp, u8 sreg, u32 lane, u64
 	}
 }
 
-static void read_sreg(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes, u64 now)
+static void read_sreg(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+		      u64 now)
 {
 	u8 sreg = op->insn.mode;
 	u64 uniform = sreg == VSIMT_SR_ACTIVEMASK ? lanes : uniform_sreg(warp, sreg, now);
@@ -100,7 +101,8 @@ static void test_shuffle(struct vsimt_warp_state *warp, const struct vsimt_decod
 }
 
 /* The first cycle that satisfies the least patient of @lanes. */
-static u64 wake_cycle(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+static u64 wake_cycle(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+		      u32 lanes,
 		      u64 now)
 {
 	u32 mhz = warp->cta->grid->clock_mhz;
@@ -126,7 +128,8 @@ static void link(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, 
 		vsimt_lane_put(warp, op, lane, vsimt_pc(warp, op) + 1);
 }
 
-static enum vsimt_event jump(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+static enum vsimt_event jump(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			     u32 lanes,
 			     struct vsimt_step *out)
 {
 	const u32 *targets = vsimt_source(warp, op->a)->lane;
@@ -177,7 +180,8 @@ enum vsimt_event vsimt_run_control(struct vsimt_warp_state *warp, const struct v
 	case VSIMT_OPC_CALLR:
 		return jump(warp, op, lanes, out);
 	case VSIMT_OPC_TRAP:
-		return vsimt_fault(warp, op, __ffs(lanes), trap_code(op->insn.mode), 0, &out->fault);
+		return vsimt_fault(warp, op, __ffs(lanes), trap_code(op->insn.mode), 0,
+				   &out->fault);
 	case VSIMT_OPC_SREG:
 		read_sreg(warp, op, lanes, now);
 		break;
@@ -185,9 +189,8 @@ enum vsimt_event vsimt_run_control(struct vsimt_warp_state *warp, const struct v
 		test_shuffle(warp, op, lanes);
 		break;
 	case VSIMT_OPC_FENCE:
-		/* Other warps see accesses in order already, but the host may not. */
 		if (op->insn.mode == VSIMT_SCOPE_SYS)
-			smp_mb();
+			smp_mb();	/* for the process; warps see accesses in order already */
 		vsimt_flow_polled(warp);
 		event = VSIMT_EVENT_FENCE;
 		break;

@@ -43,10 +43,10 @@ static void number_rows(struct decoder *dec)
 		for (int field = VSIMT_FIELD_A; field < VSIMT_FIELDS; field++) {
 			u32 imm = vsimt_field_value(insn, field) - VSIMT_OPERAND_IMM;
 
-			if (vsimt_field_words(insn, field) && imm < NR_IMMS && !dec->imm_rows[imm]) {
-				dec->imm_rows[imm] = dec->nr_rows;
-				dec->nr_rows += 2;
-			}
+			if (!vsimt_field_words(insn, field) || imm >= NR_IMMS || dec->imm_rows[imm])
+				continue;
+			dec->imm_rows[imm] = dec->nr_rows;
+			dec->nr_rows += 2;
 		}
 		cond_resched();
 	}

@@ -13,7 +13,7 @@
 
 #define VECTOR_EFFORT	50
 #define QUADS		(2 * ROW_VECS)
-#define QUAD_SET(result, value)	do { for (u32 i = 0; i < QUADS; i++) (result)[i] = (value); } while (0)
+#define QUAD_SET(result, value)	({ for (u32 i = 0; i < QUADS; i++) (result)[i] = (value); })
 #define quad		vsimt_f64x4
 
 #define MXCSR_DEFAULT	0x1f80
@@ -26,9 +26,9 @@
 /* The types that widen exactly. */
 #define EXACT_TYPES	(VSIMT_TS_I32 | VSIMT_TS_FLOAT)
 
-#define LOW_HALF(v)	__builtin_shufflevector(v, v, 0, 1, 2, 3)
-#define HIGH_HALF(v)	__builtin_shufflevector(v, v, 4, 5, 6, 7)
-#define JOINED(a, b)	__builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
+#define LOW_HALF(v)	SHUFFLE(v, v, 0, 1, 2, 3)
+#define HIGH_HALF(v)	SHUFFLE(v, v, 4, 5, 6, 7)
+#define JOINED(a, b)	SHUFFLE(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
 
 static __always_inline quad pick(vsimt_s64x4 mask, quad a, quad b)
 {
@@ -62,8 +62,8 @@ static __always_inline vec finish_f32(vec a, u32 flags)
 
 static __always_inline void widen_f32(quad *to, vec a)
 {
-	to[0] = __builtin_ia32_cvtps2pd256(LOW_HALF((vsimt_f32x8)a));
-	to[1] = __builtin_ia32_cvtps2pd256(HIGH_HALF((vsimt_f32x8)a));
+	to[0] = __builtin_convertvector(LOW_HALF((vsimt_f32x8)a), quad);
+	to[1] = __builtin_convertvector(HIGH_HALF((vsimt_f32x8)a), quad);
 }
 
 static void widen(quad *to, const struct vsimt_row *rows, u8 type, u32 flags)
@@ -75,11 +75,12 @@ static void widen(quad *to, const struct vsimt_row *rows, u8 type, u32 flags)
 		if (type == VSIMT_T_F32) {
 			widen_f32(pair, flush(a, flags));
 		} else if (type == VSIMT_T_F64) {
-			pair[0] = (quad)__builtin_shufflevector(a, high, 0, 8, 1, 9, 2, 10, 3, 11);
-			pair[1] = (quad)__builtin_shufflevector(a, high, 4, 12, 5, 13, 6, 14, 7, 15);
+			pair[0] = (quad)SHUFFLE(a, high, 0, 8, 1, 9, 2, 10, 3, 11);
+			pair[1] = (quad)SHUFFLE(a, high, 4, 12, 5, 13, 6, 14, 7, 15);
 		} else if (type == VSIMT_T_F16) {
-			widen_f32(pair, (vec)__builtin_ia32_vcvtph2ps256(__builtin_convertvector(a,
-										vsimt_s16x8)));
+			vsimt_s16x8 halves = __builtin_convertvector(a, vsimt_s16x8);
+
+			widen_f32(pair, (vec)__builtin_ia32_vcvtph2ps256(halves));
 		} else {
 			/* The conversion is signed, so take the lowest bit apart. */
 			vsimt_s32x8 top = type == VSIMT_T_S32 ? (vsimt_s32x8)a >> 1 :
@@ -96,12 +97,12 @@ static void widen(quad *to, const struct vsimt_row *rows, u8 type, u32 flags)
 
 static __always_inline vec even_words(quad a, quad b)
 {
-	return __builtin_shufflevector((vec)a, (vec)b, 0, 2, 4, 6, 8, 10, 12, 14);
+	return SHUFFLE((vec)a, (vec)b, 0, 2, 4, 6, 8, 10, 12, 14);
 }
 
 static __always_inline vec odd_words(quad a, quad b)
 {
-	return __builtin_shufflevector((vec)a, (vec)b, 1, 3, 5, 7, 9, 11, 13, 15);
+	return SHUFFLE((vec)a, (vec)b, 1, 3, 5, 7, 9, 11, 13, 15);
 }
 
 /* Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low word. */
@@ -157,8 +158,9 @@ static u32 compare(u8 mode, const quad *a, const quad *b)
 	u32 pred = 0;
 
 	for (u32 i = 0; i < QUADS; i++) {
-		vsimt_s64x4 holds = ((a[i] < b[i]) & lt) | ((a[i] == b[i]) & eq) |
-				    ((a[i] > b[i]) & gt) | ((is_nan(a[i]) | is_nan(b[i])) & nan);
+		vsimt_s64x4 below = a[i] < b[i], same = a[i] == b[i], above = a[i] > b[i];
+		vsimt_s64x4 holds = (below & lt) | (same & eq) | (above & gt) |
+				    (~(below | same | above) & nan);
 
 		pred |= (u32)__builtin_ia32_movmskpd256((quad)holds) << 4 * i;
 	}
@@ -230,7 +232,8 @@ static bool run_binary(const struct vsimt_insn *insn, quad *a, quad *b)
 }
 
 /* The sign is in the last row, and a NaN keeps its other bits. */
-static void change_sign(const struct vsimt_insn *insn, const struct vsimt_row *a, struct row_result *r)
+static void change_sign(const struct vsimt_insn *insn, const struct vsimt_row *a,
+			struct row_result *r)
 {
 	bool wide = insn->type == VSIMT_T_F64;
 

@@ -68,7 +68,7 @@ void vsimt_flow_jump(struct vsimt_warp_state *warp, u32 from, u32 to, u32 lanes)
 	vsimt_flow_park(warp, to, lanes);
 }
 
-/* @lanes go to @op's target, and the other active lanes fall through. */
+/* @lanes go to @op's target and the other active lanes to the next instruction. */
 void vsimt_flow_branch(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes)
 {
 	u32 pc = vsimt_pc(warp, op);

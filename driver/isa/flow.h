@@ -28,7 +28,8 @@ void vsimt_flow_join(struct vsimt_warp_state *warp);
 void vsimt_flow_jump(struct vsimt_warp_state *warp, u32 from, u32 to, u32 lanes);
 void vsimt_flow_branch(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes);
 
-static __always_inline u32 vsimt_pc(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op)
+static __always_inline u32 vsimt_pc(const struct vsimt_warp_state *warp,
+				    const struct vsimt_decoded *op)
 {
 	return op - warp->code;
 }

@@ -193,15 +193,14 @@ static u64 bit_op(const struct vsimt_insn *insn, u64 a, u64 b, u64 c, u64 e, u32
 static u64 arithmetic_op(const struct vsimt_insn *insn, u64 a, u64 b, u64 c, u32 bits,
 			 bool is_signed)
 {
+	__int128_t x = exact(a, is_signed), y = exact(b, is_signed);
 	bool saturates = insn->flags & VSIMT_F_SAT;
 
 	switch (insn->op) {
 	case VSIMT_OPC_ADD:
-		return saturates ? saturate(exact(a, is_signed) + exact(b, is_signed), bits, is_signed) :
-				   a + b;
+		return saturates ? saturate(x + y, bits, is_signed) : a + b;
 	case VSIMT_OPC_SUB:
-		return saturates ? saturate(exact(a, is_signed) - exact(b, is_signed), bits, is_signed) :
-				   a - b;
+		return saturates ? saturate(x - y, bits, is_signed) : a - b;
 	case VSIMT_OPC_ADDC:
 		return a + b + c;
 	case VSIMT_OPC_SUBC:

@@ -329,7 +329,8 @@ static bool run_wide(const struct vsimt_insn *insn, const struct sources *s, str
 }
 
 /* Conversions between 64-bit types have an inline form. */
-static bool run_convert(const struct vsimt_insn *insn, const struct sources *s, struct row_result *r)
+static bool run_convert(const struct vsimt_insn *insn, const struct sources *s,
+			struct row_result *r)
 {
 	struct width from = width_of(insn->mode), to = width_of(insn->type);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "isa/opcode.h"
 
-#define VSIMT_OPCODE_INFO(id, text, unit_, types_, flags_, mode, d, a, b, c, e) { \
+#define VSIMT_OPCODE_INFO(id, text, unit_, types_, flags_, mode, d, a, b, c, e) \
+[VSIMT_OPC_##id] = { \
 	.name = text, \
 	.types = VSIMT_TS_##types_, \
 	.flags = VSIMT_FS_##flags_, \

@@ -37,7 +37,7 @@ static __always_inline const struct vsimt_row *vsimt_source(const struct vsimt_w
 							    long offset)
 {
 	return (void *)((unsigned long)warp->regs + offset +
-			(warp->to_consts & offset >> (BITS_PER_LONG - 1)));
+			(warp->to_consts & (offset >> (BITS_PER_LONG - 1))));
 }
 
 static __always_inline struct vsimt_row *vsimt_dest(const struct vsimt_warp_state *warp,

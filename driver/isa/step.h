@@ -53,7 +53,8 @@ static __always_inline const u32 *step_param(const struct vsimt_warp_state *warp
 	return grid->params + array_index_nospec(op->target, grid->kernel->param_bytes);
 }
 
-static __always_inline void step_branch(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+static __always_inline void step_branch(struct vsimt_warp_state *warp,
+					const struct vsimt_decoded *op,
 					u32 lanes)
 {
 	if (likely(lanes == warp->active && !warp->nr_paths))

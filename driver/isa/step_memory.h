@@ -128,7 +128,8 @@ static __always_inline void store_octets(const struct vsimt_octets *x, const str
 {
 	if (x->bytes == 4) {
 		for_each_octet(i)
-			*(u32 *)(x->at + x->offsets[i]) = row->lane[(i + 1) * OCTET_LANES - 1];
+			WRITE_ONCE(*(u32 *)(x->at + x->offsets[i]),
+				   row->lane[(i + 1) * OCTET_LANES - 1]);
 	} else {
 		for_each_vec(i)
 			vec_store(octet_of(x, i) + i * VEC_LANES % OCTET_LANES * 4, vec_of(row, i));

@@ -76,7 +76,8 @@ struct exchange {
 	u64 values[VSIMT_WARP_SIZE];
 };
 
-static void contribute(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
+static void contribute(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+		       u32 lanes,
 		       struct exchange *x)
 {
 	if (op->insn.op == VSIMT_OPC_VOTE || op->insn.op == VSIMT_OPC_BALLOT)
@@ -192,7 +193,8 @@ static void release_complete_groups(struct vsimt_warp_state *warp)
 }
 
 /* Describe the barrier that @op names in the lowest live lane. */
-static enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 votes,
+static enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			       u32 votes,
 			       struct vsimt_step *out)
 {
 	u32 lane = __ffs(warp->live);

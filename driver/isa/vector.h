@@ -23,7 +23,7 @@
 #define for_each_vec(i)	VEC_UNROLL for (u32 i = 0; i < ROW_VECS; i++)
 
 /* These two evaluate an expression in "i" for each vec of a row. */
-#define ROW_SET(result, value)	do { for_each_vec(i) (result)[i] = (value); } while (0)
+#define ROW_SET(result, value)	({ for_each_vec(i) (result)[i] = (value); })
 #define ROW_WHERE(mask)	({ u32 set = 0; for_each_vec(i) set |= vec_to_lanes(mask, i); set; })
 
 static __always_inline vec vec_of(const struct vsimt_row *row, u32 i)

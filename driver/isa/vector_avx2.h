@@ -12,14 +12,14 @@
 #define VEC_UNROLL	_Pragma("GCC unroll 4")
 
 #define vec		vsimt_u32x8
-#define VEC_TYPE(base)	base __attribute__((vector_size(32)))
+#define SHUFFLE		__builtin_shufflevector
 
-typedef VEC_TYPE(u32) vsimt_u32x8;
-typedef VEC_TYPE(int) vsimt_s32x8;
-typedef VEC_TYPE(long) vsimt_s64x4;
-typedef VEC_TYPE(float) vsimt_f32x8;
-typedef VEC_TYPE(double) vsimt_f64x4;
-typedef short __attribute__((vector_size(16))) vsimt_s16x8;
+typedef u32 vsimt_u32x8 __attribute__((vector_size(32)));
+typedef int vsimt_s32x8 __attribute__((vector_size(32)));
+typedef s64 vsimt_s64x4 __attribute__((vector_size(32)));
+typedef float vsimt_f32x8 __attribute__((vector_size(32)));
+typedef double vsimt_f64x4 __attribute__((vector_size(32)));
+typedef short vsimt_s16x8 __attribute__((vector_size(16)));
 
 struct vsimt_unaligned_vec {
 	vec value;
@@ -59,7 +59,7 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 
 static __always_inline bool vec_is_zero(vec a)
 {
-	return __builtin_ia32_ptestz256((VEC_TYPE(long long))a, (VEC_TYPE(long long))a);
+	return __builtin_ia32_ptestz256((vsimt_s64x4)a, (vsimt_s64x4)a);
 }
 
 static __always_inline vec vec_equal(vec a, vec b)
@@ -92,26 +92,27 @@ static __always_inline vec vec_sar(vec a, vec count)
 	return (vec)__builtin_ia32_psrav8si((vsimt_s32x8)a, (vsimt_s32x8)count);
 }
 
-static __always_inline vec vec_odd_lanes(vec a)
+static __always_inline vsimt_s32x8 vec_odd_lanes(vec a)
 {
-	return __builtin_shufflevector(a, a, 1, 1, 3, 3, 5, 5, 7, 7);
+	return (vsimt_s32x8)SHUFFLE(a, a, 1, 1, 3, 3, 5, 5, 7, 7);
 }
 
 /* The multiplier takes the even lanes, and gives 64 bits for each. */
-#define VEC_MUL_HIGH(multiply, a, b) \
-	__builtin_shufflevector((vec)multiply((vsimt_s32x8)(a), (vsimt_s32x8)(b)), \
-				(vec)multiply((vsimt_s32x8)vec_odd_lanes(a), \
-					      (vsimt_s32x8)vec_odd_lanes(b)), \
-				1, 9, 3, 11, 5, 13, 7, 15)
+static __always_inline vec vec_high_halves(vec even, vec odd)
+{
+	return SHUFFLE(even, odd, 1, 9, 3, 11, 5, 13, 7, 15);
+}
 
 static __always_inline vec vec_mul_high(vec a, vec b)
 {
-	return VEC_MUL_HIGH(__builtin_ia32_pmuludq256, a, b);
+	return vec_high_halves((vec)__builtin_ia32_pmuludq256((vsimt_s32x8)a, (vsimt_s32x8)b),
+			       (vec)__builtin_ia32_pmuludq256(vec_odd_lanes(a), vec_odd_lanes(b)));
 }
 
 static __always_inline vec vec_mul_high_signed(vec a, vec b)
 {
-	return VEC_MUL_HIGH(__builtin_ia32_pmuldq256, a, b);
+	return vec_high_halves((vec)__builtin_ia32_pmuldq256((vsimt_s32x8)a, (vsimt_s32x8)b),
+			       (vec)__builtin_ia32_pmuldq256(vec_odd_lanes(a), vec_odd_lanes(b)));
 }
 
 #define VEC_CMP_UNORDERED	3

@@ -10,9 +10,8 @@
 #define COUNT(array)	(sizeof(array) / sizeof((array)[0]))
 
 #define NAME_TEXT(name, text)	text,
-#define NAME_LIST(kind, list)	static const char *const kind##_names[] = { list(NAME_TEXT) };
-VSIMT_MODE_KINDS(NAME_LIST)
-static const char *const NONE_names[] = { "" };
+#define NAME_LIST(kind, list)	*const kind##_names[] = { list(NAME_TEXT) },
+static const char VSIMT_MODE_KINDS(NAME_LIST) *const NONE_names[] = { "" };
 static const char *const LUT_names[] = { NULL };
 
 struct opcode {
