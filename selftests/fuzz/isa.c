@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Whatever verifies must run safely, and alike on both lane paths.
+ *
+ * Random bytes rarely verify, so an input is also read as instructions that are
+ * bent into legal ones. Its first words then damage that program a little.
+ */
+#include "isa/opcode.h"
+#include "isa_machine.h"
+#include "ptx/disasm.h"
+
+#define NR_REGS		24
+#define NR_CONSTS	8
+#define MAX_INSNS	48
+
+struct recipe {
+	u32 seed;
+	u16 damage_at;
+	u8 damage;
+	u8 damages;
+	u32 consts[NR_CONSTS];
+	struct vsimt_insn insns[MAX_INSNS];
+};
+
+static void try_blob(const void *bytes, size_t size, u32 seed, bool show)
+{
+	static FILE *sink;
+	void *blob = memcpy(malloc(size), bytes, size);
+	struct vsimt_program *program;
+	char why[128] = "";
+
+	if (!sink)
+		sink = getenv("VSIMT_FUZZ_SHOW") ? stderr : fopen("/dev/null", "w");
+	if (show || sink == stderr)
+		vsimt_disasm(sink, blob, size);
+
+	program = vsimt_program_create(blob, size, why, sizeof(why));
+	free(blob);
+	if (IS_ERR(program) != !!*why)
+		abort();
+	if (IS_ERR(program))
+		return;
+	for (u32 i = 0; vsimt_program_kernel(program, i); i++)
+		run_every_way(vsimt_program_kernel(program, i), seed);
+	vsimt_program_put(program);
+}
+
+static u16 legal_value(u16 operand, u32 words, bool written)
+{
+	if (written || operand < VSIMT_OPERAND_IMM)
+		return operand % (NR_REGS - words + 1);
+	if (operand < VSIMT_OPERAND_CONST && words <= 2)
+		return VSIMT_I((s8)operand);
+	return VSIMT_C(operand % (NR_CONSTS - words + 1));
+}
+
+static void legal_operands(struct vsimt_insn *insn, u32 nr_insns)
+{
+	u16 *fields[] = { &insn->d, &insn->a, &insn->b, &insn->c, &insn->e };
+
+	for (int i = 0; i < VSIMT_FIELDS; i++) {
+		u8 shape = vsimt_opcodes[insn->op].shapes[i];
+		u32 words = vsimt_field_words(insn, i);
+
+		if (shape == VSIMT_SHAPE_O || shape == VSIMT_SHAPE_J) {
+			insn->imm = shape == VSIMT_SHAPE_O ? (s8)insn->c * (s32)(insn->e % 17) :
+							     insn->c % nr_insns;
+			return;
+		}
+		if (words)
+			*fields[i] = legal_value(*fields[i], min(words, 4U), !i);
+		else if (shape == VSIMT_SHAPE__)
+			*fields[i] = 0;
+		else
+			*fields[i] &= i && shape == VSIMT_SHAPE_P ? VSIMT_PRED_NOT | 3 : 3;
+	}
+}
+
+static void make_legal(struct vsimt_insn *insn, u32 nr_insns)
+{
+	const struct vsimt_opcode_info *info;
+
+	insn->op %= VSIMT_OPC_COUNT;
+	info = &vsimt_opcodes[insn->op];
+	do
+		insn->type = (insn->type + 1) % VSIMT_T_COUNT;
+	while (!(info->types & BIT(insn->type)));
+	insn->guard &= insn->guard & 0x40 ? VSIMT_PRED_NOT | 3 : 0;
+	insn->mode %= info->nr_modes;
+	insn->flags &= insn->flags & 0x8000 ? 0 : info->flags;
+	if (!vsimt_insn_is_float(insn))
+		insn->flags &= ~(VSIMT_F_ROUND | VSIMT_F_FTZ | VSIMT_F_APPROX);
+	legal_operands(insn, nr_insns);
+}
+
+static void try_recipe(struct recipe *recipe, u32 nr_insns)
+{
+	struct {
+		struct vsimt_isa_header header;
+		struct vsimt_isa_kernel kernel;
+		u8 rest[sizeof(*recipe) + sizeof(struct vsimt_insn)];
+	} blob = {
+		{ VSIMT_ISA_MAGIC, VSIMT_ISA_VERSION, 1, nr_insns + 1, NR_CONSTS, 2 },
+		{ .nr_insns = nr_insns + 1, .regs_stored = NR_REGS, .shared_bytes = 518,
+		  .local_bytes = 134, .param_bytes = 130 },
+	};
+	const struct vsimt_insn last = VSIMT_EXIT(VSIMT_PT);
+	u8 *start = (u8 *)&blob, *end;
+
+	for (u32 i = 0; i < nr_insns; i++)
+		make_legal(&recipe->insns[i], nr_insns + 1);
+	end = mempcpy(blob.rest, recipe->insns, nr_insns * sizeof(last));
+	end = mempcpy(end, &last, sizeof(last));
+	end = mempcpy(end, recipe->consts, sizeof(recipe->consts));
+	end = mempcpy(end, "k", 2);
+
+	if (recipe->damages % 4 == 1)
+		start[recipe->damage_at % (end - start)] = recipe->damage;
+	try_blob(start, end - start, recipe->seed, recipe->damages % 8 == 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const size_t head = offsetof(struct recipe, insns);
+	struct recipe recipe;
+
+	try_blob(data, size, size, true);
+	if (size >= head) {
+		size = min(size, sizeof(recipe));
+		memcpy(&recipe, data, size);
+		try_recipe(&recipe, (size - head) / sizeof(*recipe.insns));
+	}
+	return 0;
+}

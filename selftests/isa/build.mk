@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+# driver/isa in user space: kernel_shim.h stands in for headers that are left empty.
+ISA_FUZZ_SOURCES := $(wildcard selftests/fuzz/isa*.c driver/isa/*.c)
+ISA_SHIM_HEADERS := $(patsubst %,build/gen/shim/linux/%.h,atomic bitops bits err kernel kref \
+	math math64 minmax mm nospec overflow rbtree sched slab string time64)
+
+$(ISA_SHIM_HEADERS):
+	$(Q)mkdir -p $(@D) && touch $@
+
+$(call objects,$(ISA_FUZZ_SOURCES),obj-fuzz): | $(ISA_SHIM_HEADERS)
+$(foreach prefix,driver/isa/ selftests/fuzz/isa,$(call cflags,$(prefix),-Idriver -Ibuild/gen/shim \
+	-include selftests/fuzz/kernel_shim.h -fno-strict-aliasing -Wno-sign-compare \
+	-Wno-unused-parameter -Wno-missing-field-initializers))
+$(foreach file,$(filter %_avx2.c,$(ISA_FUZZ_SOURCES)),\
+	$(call cflags,$(basename $(file)),-mavx2 -mfma -mf16c -ffp-contract=off))
+
+$(call fuzzer,isa,$(ISA_FUZZ_SOURCES) tools/ptx/disasm.c)
+
+$(call cflags,selftests/isa/float_forms,-frounding-math -ffp-contract=off)
+$(call kselftest,$(addprefix selftests/isa/,arithmetic_test.c operands.c integer_forms.c \
+	float_forms.c) $(LIBVSIMT_PTX) $(LIBVSIMT),uml,-lm)
+$(call test,selftests/isa/manual_test.py,host)
