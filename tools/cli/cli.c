@@ -47,6 +47,20 @@ char *cli_format(const char *format, ...)
 	return allocated(length < 0 ? NULL : text);
 }
 
+char *cli_printable(const char *text, size_t most)
+{
+	size_t length = strnlen(text, most);
+	char *copy;
+
+	while ((text[length] & 0xc0) == 0x80)
+		length++;
+	copy = cli_format("%.*s%s", (int)length, text, text[length] ? "..." : "");
+	for (char *c = copy; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	return copy;
+}
+
 void *cli_grow(void *array, size_t count, size_t size)
 {
 	bool full = !(count & (count - 1));

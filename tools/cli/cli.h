@@ -46,6 +46,9 @@ uint64_t cli_number(const struct argp_state *state, const char *option, const ch
 void *cli_calloc(size_t count, size_t size);
 char *cli_format(const char *format, ...) __printf(1, 2);
 
+/* A copy of UTF-8 @text with no control characters, cut short after about @most bytes. */
+char *cli_printable(const char *text, size_t most);
+
 /* Make room for item number @count, zeroed, in an array that only this call has grown. */
 void *cli_grow(void *array, size_t count, size_t size);
 

@@ -62,6 +62,7 @@ static int help_main(int argc, char **argv)
 	list_commands(stdout);
 	return 0;
 }
+
 CLI_COMMAND("help", help_main, "list the commands, or describe one");
 
 static int version_main(int argc, char **argv)
@@ -72,6 +73,7 @@ static int version_main(int argc, char **argv)
 	puts("vsimt " VSIMT_VERSION);
 	return 0;
 }
+
 CLI_COMMAND("version", version_main, "print the version");
 
 int main(int argc, char **argv)

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+CLI_SOURCES += $(wildcard tools/cli/report/*.c tools/cli/scenario/*.c)
+CLI_ARCHIVES += $(LIBVSIMT) $(LIBVSIMT_PTX)
+CLI_LIBS += -lelf -ljansson -lm -pthread

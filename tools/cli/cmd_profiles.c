@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* vsimt profiles: list the built-in devices, or print some in full. */
+#include "session.h"
+
+#define COLUMN(heading, field) { heading, VSIMT_FIELD_##field }
+
+static const struct {
+	const char *heading;
+	unsigned int field;
+} columns[] = {
+	COLUMN("SMs", sms), COLUMN("warps", sm_warps), COLUMN("blocks", sm_blocks),
+	COLUMN("regs", sm_registers), COLUMN("shared", sm_shared), COLUMN("grids", resident_grids),
+	COLUMN("MHz", clock_mhz),
+};
+
+static char mark(const struct vsimt_profile *profile, unsigned int field)
+{
+	return profile->unconfirmed[field] ? '*' : ' ';
+}
+
+static void print_list(const struct profile_list *list)
+{
+	printf("%-11s %4s", "profile", "cc");
+	for (size_t column = 0; column < ARRAY_SIZE(columns); column++)
+		printf(" %7s", columns[column].heading);
+	putchar('\n');
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct vsimt_profile *profile = &list->items[i];
+
+		printf("%-11s %2u.%u ", profile->name, profile->compute_major,
+		       profile->compute_minor);
+		for (size_t column = 0; column < ARRAY_SIZE(columns); column++)
+			printf("%7u%c", profile_value(profile, columns[column].field),
+			       mark(profile, columns[column].field));
+		putchar('\n');
+	}
+	puts("\nwarps, blocks, regs and shared (bytes) are for each SM.");
+}
+
+static void print_fields(const struct vsimt_profile *profile)
+{
+	printf("%-21s %8s\n", "name", profile->name);
+	for (unsigned int i = 0; i < VSIMT_FIELD_COUNT; i++)
+		printf("%-21s %8u%c %s\n", profile_fields[i].name, profile_value(profile, i),
+		       mark(profile, i), profile_fields[i].meaning);
+	printf("%-21s", "carveout_kib");
+	for (size_t i = 0; i < profile->carveout_count; i++)
+		printf(" %u", profile->carveout_kib[i]);
+	puts(profile->carveout_count ? "\n" : "     none\n");
+}
+
+static void print_json(const struct profile_list *list, bool as_list)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < list->count; i++)
+		json_array_append_new(array, profile_json(&list->items[i]));
+	json_dumpf(as_list ? array : json_array_get(array, 0), stdout, JSON_INDENT(2));
+	putchar('\n');
+	json_decref(array);
+}
+
+struct options {
+	const char *name;
+	bool json;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	if (key == 'j')
+		options->json = true;
+	else if (key == ARGP_KEY_ARG && !options->name)
+		options->name = arg;
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static int profiles_main(int argc, char **argv)
+{
+	static const struct argp_option option_table[] = {
+		{ "json", 'j', NULL, 0, "print JSON, which --profile reads", 0 },
+		{}
+	};
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "[NAME|FILE]",
+		.doc = "List the built-in device profiles, or check one and print all its fields.",
+	};
+	struct options options = {};
+	struct vsimt_context *context;
+	struct profile_list list = {};
+
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	context = session_connect(NULL);
+	if (options.name)
+		session_find_profile(context, options.name, cli_append(list.items, list.count));
+	else
+		list = session_builtins(context);
+
+	if (options.json) {
+		print_json(&list, !options.name);
+		return 0;
+	}
+	if (options.name)
+		print_fields(list.items);
+	else
+		print_list(&list);
+	puts("* marks a value that no published source or measurement confirms.");
+	return 0;
+}
+
+CLI_COMMAND("profiles", profiles_main, "list the GPUs that can be modelled, or print one");

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* vsimt scenario: submit the work that a JSON file describes. */
+#include <string.h>
+
+#include "scenario/results.h"
+
+enum { OPTION_DUMP = 0x300, OPTION_RESULTS };
+
+struct dump {
+	const char *name;
+	const char *path;
+	size_t buffer;
+};
+
+struct options {
+	struct session_options session;
+	struct report_options report;
+	const char *file;
+	const char *results;
+	struct dump *dumps;
+	size_t dump_count;
+};
+
+static void parse_dump(const struct argp_state *state, char *text)
+{
+	struct options *options = state->input;
+	struct dump *dump = cli_append(options->dumps, options->dump_count);
+
+	dump->name = strsep(&text, "=");
+	dump->path = text;
+	if (!text)
+		argp_error(state, "--dump takes BUFFER=FILE, not '%s'", dump->name);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->session;
+		state->child_inputs[1] = &options->report;
+		return 0;
+	case OPTION_DUMP:
+		parse_dump(state, arg);
+		return 0;
+	case OPTION_RESULTS:
+		options->results = arg;
+		return 0;
+	case ARGP_KEY_ARG:
+		if (options->file)
+			argp_error(state, "give one file, not also '%s'", arg);
+		options->file = arg;
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "name a scenario file, or - for stdin");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static void find_dumps(const struct scenario *scenario, const struct options *options)
+{
+	for (size_t i = 0; i < options->dump_count; i++) {
+		struct dump *dump = &options->dumps[i];
+
+		while (dump->buffer < scenario->buffer_count &&
+		       strcmp(scenario->buffers[dump->buffer].name, dump->name))
+			dump->buffer++;
+		if (dump->buffer == scenario->buffer_count)
+			errx(EXIT_FAILURE, "--dump: the scenario has no buffer '%s'", dump->name);
+	}
+}
+
+static void write_dump(const struct player *player, const struct dump *dump)
+{
+	const struct scenario_buffer *buffer = &player->scenario->buffers[dump->buffer];
+	FILE *file = cli_create(dump->path);
+
+	fwrite(player->buffers[dump->buffer], value_size(buffer->type), buffer->count, file);
+	cli_close(file, dump->path);
+}
+
+static void read_scenario(struct scenario *scenario, struct session *session,
+			  const struct options *options, struct node top)
+{
+	char *context_policy;
+
+	node_version(top, SCENARIO_VERSION);
+	input_check(top.input);
+	session_open(session, &options->session, top);
+	context_policy = session_policy(session, VSIMT_LEVEL_CONTEXT);
+	scenario_read(scenario, top, &session->profile, !strcmp(context_policy, "shared"));
+	input_check(top.input);
+	find_dumps(scenario, options);
+	if (options->results && !node_get(top, "benchmarks").value)
+		errx(EXIT_FAILURE, "--results is for the examiner's configs; use --ctas");
+	free(context_policy);
+}
+
+static int play(const struct scenario *scenario, struct session *session,
+		const struct options *options)
+{
+	struct player player;
+	struct report *report;
+	bool completed;
+
+	player_prepare(&player, scenario, session);
+	/* On a shared device, time zero is when everything is ready. */
+	session_check(vsimt_get_info(session->group, &session->info));
+	report = report_open(session, &options->report);
+	player_name_parts(&player, report_tally(report));
+	if (options->results)
+		report_add_view(report, results_view(&player, options->results));
+
+	report_start(report);
+	if (scenario->task_count)
+		player_run_tasks(&player);
+	else
+		for (size_t op = 0; op < scenario->op_count; op++)
+			player_submit(&player, op);
+	completed = player_wait(&player);
+	report_finish(report);
+
+	for (size_t i = 0; i < options->dump_count; i++)
+		write_dump(&player, &options->dumps[i]);
+	return completed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int scenario_main(int argc, char **argv)
+{
+	static const struct argp_option option_table[] = {
+		{ NULL, 0, NULL, 0, "Results of scenarios:", 3 },
+		{ "dump", OPTION_DUMP, "BUFFER=FILE", 0,
+		  "write a buffer's final bytes; repeatable", 0 },
+		{ "results", OPTION_RESULTS, "FOLDER", 0,
+		  "for an examiner's config, write the examiner's result files", 0 },
+		{}
+	};
+	static const struct argp_child children[] = {
+		{ &session_argp, 0, "The device:", 1 }, { &report_argp, 0, "Reports:", 2 }, {}
+	};
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "FILE",
+		.doc = "Run a scenario, or a config of the CUDA scheduling examiner.",
+		.children = children,
+	};
+	struct options options = { .session.flags = VSIMT_DEVICE_LOCKSTEP };
+	struct scenario scenario;
+	struct session session;
+	struct input input;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	read_scenario(&scenario, &session, &options, input_load(&input, options.file));
+	return play(&scenario, &session, &options);
+}
+
+CLI_COMMAND("scenario", scenario_main, "schedule the kernels and copies that a file lists");

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The options that ask for reports. */
+#include "report.h"
+
+enum {
+	OPTION_STATS = 0x200, OPTION_CTAS, OPTION_TRACE, OPTION_SVG, OPTION_TIMELINE, OPTION_WARPS,
+	OPTION_HOST_TIME,
+};
+
+static const struct argp_option option_table[] = {
+	{ "stats", OPTION_STATS, "FILE", 0, "write totals and counters as JSON", 0 },
+	{ "ctas", OPTION_CTAS, "FILE", 0, "write a CSV row for each block", 0 },
+	{ "trace", OPTION_TRACE, "FILE", 0, "write a trace that Perfetto opens", 0 },
+	{ "svg", OPTION_SVG, "FILE", 0, "draw the blocks on the SMs over time", 0 },
+	{ "timeline", OPTION_TIMELINE, NULL, 0, "print such a timeline as text", 0 },
+	{ "warps", OPTION_WARPS, "SM[:FROM-TO]", 0,
+	  "print what the warps of one SM issue, in its first cycles or in that range", 0 },
+	{ "host-time", OPTION_HOST_TIME, NULL, 0,
+	  "add to --stats the host's time, which differs from run to run", 0 },
+	{ "quiet", 'q', NULL, 0, "print no summary and no progress", 0 },
+	{}
+};
+
+static void parse_warp_range(const struct argp_state *state, char *text, struct warp_range *range)
+{
+	*range = (struct warp_range){
+		.sm = cli_number(state, "the SM of --warps", strsep(&text, ":"), 0,
+				 VSIMT_MAX_SMS - 1),
+	};
+	if (!text)
+		return;
+	range->from = cli_number(state, "FROM of --warps", strsep(&text, "-"), 0,
+				 VSIMT_MAX_CYCLES - 1);
+	range->to = cli_number(state, "TO of --warps", text ?: "", range->from + 1,
+			       VSIMT_MAX_CYCLES);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct report_options *options = state->input;
+
+	switch (key) {
+	case OPTION_STATS:
+		options->stats = arg;
+		break;
+	case OPTION_CTAS:
+		options->ctas = arg;
+		break;
+	case OPTION_TRACE:
+		options->trace = arg;
+		break;
+	case OPTION_SVG:
+		options->svg = arg;
+		break;
+	case OPTION_TIMELINE:
+		options->timeline = true;
+		break;
+	case OPTION_WARPS:
+		options->warps = true;
+		parse_warp_range(state, arg, &options->warp_range);
+		break;
+	case OPTION_HOST_TIME:
+		options->host_time = true;
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+const struct argp report_argp = { .options = option_table, .parser = parse_option };

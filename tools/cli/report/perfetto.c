@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * --trace: the JSON trace event format, which Perfetto opens.
+ *
+ * Each process of the run, the copy engines and each SM are a "process" there.
+ * Slices of one "thread" may not overlap, so an SM has one for each block that
+ * it holds at once.
+ */
+#include <inttypes.h>
+
+#include "cli/reasons.h"
+#include "view.h"
+
+/* After this many stays, those of one launch that follow each other become one slice. */
+#define DETAILED_STAYS	100000
+#define ADJACENT_NS	2000
+
+/* Viewers sort by these. The run's own processes count from 1. */
+#define ENGINES_PID	1000000
+#define FIRST_SM_PID	(ENGINES_PID + 1)
+#define FIRST_TID	2000000
+
+struct track {
+	unsigned int pid;
+	unsigned int tid;
+};
+
+/* It holds a slice of @stays back while later ones may extend it. */
+struct slot {
+	struct track track;
+	const struct activity *kernel;
+	uint64_t seq;
+	uint64_t block;
+	uint64_t stays;
+	uint64_t start;
+	uint64_t end;
+};
+
+struct sm {
+	struct slot *slots;
+	size_t slot_count;
+};
+
+/* @names has each kernel's name in JSON, and @streams each track, by id. */
+struct perfetto {
+	struct view view;
+	uint64_t stays;
+	uint64_t events;
+	unsigned int tracks;
+	char **names;
+	size_t name_count;
+	struct track *streams;
+	size_t stream_count;
+	struct track engines[VSIMT_MAX_COPY_ENGINES];
+	struct sm sms[VSIMT_MAX_SMS];
+};
+
+static char *quote(const char *text)
+{
+	json_t *string = json_string(text);
+	char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+
+	json_decref(string);
+	return quoted;
+}
+
+static void open_event(struct perfetto *trace, char phase, struct track track)
+{
+	fprintf(trace->view.file, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,",
+		trace->events++ ? "," : "", phase, track.pid, track.tid);
+}
+
+/* Takes @name. */
+static void write_name(struct perfetto *trace, const char *what, struct track track, char *name)
+{
+	char *quoted = quote(name);
+
+	open_event(trace, 'M', track);
+	fprintf(trace->view.file, "\"name\":\"%s_name\",\"args\":{\"name\":%s}}", what, quoted);
+	free(quoted);
+	free(name);
+}
+
+/* Takes @name. */
+static struct track add_track(struct perfetto *trace, unsigned int pid, char *name)
+{
+	struct track track = { pid, FIRST_TID + trace->tracks++ };
+
+	write_name(trace, "thread", track, name);
+	return track;
+}
+
+/* Leaves the slice's "args" open. */
+static void open_slice(struct perfetto *trace, struct track track, const char *quoted_name,
+		       uint64_t start, uint64_t end)
+{
+	__u64 from = tally_ns(trace->view.tally, start);
+	__u64 length = tally_ns(trace->view.tally, end) - from;
+
+	open_event(trace, 'X', track);
+	fprintf(trace->view.file, "\"name\":%s,\"ts\":%llu.%03llu,\"dur\":%llu.%03llu,\"args\":{",
+		quoted_name, from / 1000, from % 1000, length / 1000, length % 1000);
+}
+
+static const char *kernel_name(struct perfetto *trace, const struct activity *kernel)
+{
+	while (trace->name_count <= kernel->id)
+		cli_append(trace->names, trace->name_count);
+	if (!trace->names[kernel->id])
+		trace->names[kernel->id] = quote(kernel->label);
+	return trace->names[kernel->id];
+}
+
+static void flush_slot(struct perfetto *trace, struct slot *slot, const struct stay *detail)
+{
+	FILE *file = trace->view.file;
+
+	if (!slot->stays)
+		return;
+	open_slice(trace, slot->track, kernel_name(trace, slot->kernel), slot->start, slot->end);
+	fprintf(file, "\"launch\":%" PRIu64 ",\"%s\":%" PRIu64, slot->seq,
+		slot->stays > 1 ? "merged_blocks" : "block",
+		slot->stays > 1 ? slot->stays : slot->block);
+	for (int reason = 0; detail && reason < VSIMT_WAIT_COUNT; reason++)
+		if (detail->cta->wait[reason])
+			fprintf(file, ",\"wait_%s_ns\":%" PRIu64, reason_keys[reason],
+				tally_ns(trace->view.tally, detail->cta->wait[reason]));
+	fputs(detail && detail->preempted ? ",\"preempted\":true}}" : "}}", file);
+	slot->stays = 0;
+}
+
+/* Stays come in order of their ends, so the slot that was freed last needs the fewest slots. */
+static struct slot *find_slot(struct perfetto *trace, const struct stay *stay)
+{
+	struct sm *sm = &trace->sms[stay->sm];
+	struct slot *best = NULL;
+
+	for (size_t i = 0; i < sm->slot_count; i++)
+		if (sm->slots[i].end <= stay->cta->start && (!best || sm->slots[i].end > best->end))
+			best = &sm->slots[i];
+	if (best)
+		return best;
+	best = cli_append(sm->slots, sm->slot_count);
+	best->track = add_track(trace, FIRST_SM_PID + stay->sm,
+				cli_format("slot %zu", sm->slot_count - 1));
+	return best;
+}
+
+static void add_stay(struct view *view, const struct stay *stay)
+{
+	struct perfetto *trace = (struct perfetto *)view;
+	struct slot *slot = find_slot(trace, stay);
+
+	if (slot->kernel != stay->kernel || slot->seq != stay->seq ||
+	    tally_ns(view->tally, stay->cta->start - slot->end) > ADJACENT_NS)
+		flush_slot(trace, slot, NULL);
+	if (!slot->stays++) {
+		slot->kernel = stay->kernel;
+		slot->seq = stay->seq;
+		slot->block = stay->cta->block;
+		slot->start = stay->cta->start;
+	}
+	slot->end = stay->cta->end;
+	if (trace->stays++ < DETAILED_STAYS)
+		flush_slot(trace, slot, stay);
+}
+
+static struct track stream_track(struct perfetto *trace, const struct stream *stream)
+{
+	while (trace->stream_count <= stream->id)
+		cli_append(trace->streams, trace->stream_count);
+	if (!trace->streams[stream->id].tid)
+		trace->streams[stream->id] = add_track(trace, stream->process->id + 1,
+						       cli_format("stream %s", stream->name));
+	return trace->streams[stream->id];
+}
+
+static void write_op(struct perfetto *trace, struct track track, const char *quoted_name,
+		     const struct completion *completion)
+{
+	const struct vsimt_trace_op *op = completion->op;
+	FILE *file = trace->view.file;
+
+	open_slice(trace, track, quoted_name, op->start, op->end);
+	fprintf(file, "\"submit_ns\":%" PRIu64, tally_ns(trace->view.tally, op->submit));
+	if (completion->activity->kind == ACTIVITY_TRANSFER)
+		fprintf(file, ",\"bytes\":%llu", op->bytes);
+	if (completion->activity->kind == ACTIVITY_KERNEL) {
+		fprintf(file, ",\"launch\":%" PRIu64 ",\"grid\":[%u,%u,%u],\"block\":[%u,%u,%u]",
+			completion->seq, op->grid[0], op->grid[1], op->grid[2], op->block[0],
+			op->block[1], op->block[2]);
+		fprintf(file, ",\"registers\":%u,\"shared\":%u,\"blocks_per_sm\":%u",
+			op->registers, op->shared, op->blocks_per_sm);
+	}
+	if (op->status)
+		fprintf(file, ",\"fault\":\"%s\"", vsimt_fault_name(op->status));
+	fputs("}}", file);
+}
+
+static void add_op(struct view *view, const struct completion *completion)
+{
+	struct perfetto *trace = (struct perfetto *)view;
+	struct track track = stream_track(trace, completion->stream);
+	const struct vsimt_trace_op *op = completion->op;
+	char *name = quote(completion->activity->name);
+
+	if (op->start > op->eligible) {
+		open_slice(trace, track, "\"queued\"", op->eligible, op->start);
+		fputs("}}", view->file);
+	}
+	write_op(trace, track, name, completion);
+	if (completion->activity->kind == ACTIVITY_TRANSFER && !op->status) {
+		struct track *engine = &trace->engines[completion->engine % VSIMT_MAX_COPY_ENGINES];
+
+		if (!engine->tid)
+			*engine = add_track(trace, ENGINES_PID,
+					    cli_format("copy engine %u", completion->engine));
+		write_op(trace, *engine, name, completion);
+	}
+	free(name);
+}
+
+static void name_group(struct perfetto *trace, unsigned int pid, char *name)
+{
+	write_name(trace, "process", (struct track){ pid, pid }, name);
+}
+
+static void start(struct view *view)
+{
+	struct perfetto *trace = (struct perfetto *)view;
+
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", view->file);
+	name_group(trace, ENGINES_PID, cli_format("copy engines"));
+}
+
+static void finish(struct view *view)
+{
+	struct perfetto *trace = (struct perfetto *)view;
+
+	for (size_t i = 0; i < view->tally->process_count; i++)
+		name_group(trace, i + 1, cli_format("%s", view->tally->processes[i]->name));
+	for (unsigned int sm = 0; sm < VSIMT_MAX_SMS; sm++) {
+		for (size_t i = 0; i < trace->sms[sm].slot_count; i++)
+			flush_slot(trace, &trace->sms[sm].slots[i], NULL);
+		if (trace->sms[sm].slot_count)
+			name_group(trace, FIRST_SM_PID + sm, cli_format("SM %u", sm));
+	}
+	fputs("\n]}\n", view->file);
+}
+
+struct view *perfetto_view(void)
+{
+	struct perfetto *trace = cli_calloc(1, sizeof(*trace));
+
+	trace->view = (struct view){
+		.start = start, .stay = add_stay, .complete = add_op, .finish = finish,
+	};
+	return &trace->view;
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who used what, and when, in a fixed amount of memory. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "figures.h"
+#include "raster.h"
+
+unsigned int raster_colour(const struct activity *kernel)
+{
+	return MIN(kernel->id, RASTER_COLOURS - 1);
+}
+
+/* Halve the bins into the first half of the strip, or with @backwards into the second. */
+static void fold(struct strip *strips, size_t count, bool backwards)
+{
+	for (size_t i = 0; i < count; i++) {
+		double folded[RASTER_BINS] = {}, *bins = strips[i].bins;
+
+		if (!bins)
+			continue;
+		for (size_t bin = 0; bin < RASTER_BINS; bin++)
+			folded[(bin + (backwards ? RASTER_BINS : 0)) / 2] += bins[bin];
+		memcpy(bins, folded, sizeof(folded));
+	}
+}
+
+static int64_t reach(const struct raster *raster)
+{
+	return (int64_t)RASTER_BINS << raster->shift;
+}
+
+/* Widen the bins until they cover the time from @start to @end. */
+static void cover(struct raster *raster, int64_t start, int64_t end)
+{
+	if (!raster->used) {
+		raster->used = true;
+		raster->origin = start;
+		raster->first = start;
+	}
+	raster->first = MIN(raster->first, start);
+	raster->last = MAX(raster->last, end);
+
+	while (start < raster->origin || end > raster->origin + reach(raster)) {
+		bool backwards = start < raster->origin;
+
+		for (size_t sm = 0; sm < VSIMT_MAX_SMS; sm++)
+			fold(raster->warps[sm], RASTER_COLOURS, backwards);
+		fold(raster->pending, RASTER_COLOURS, backwards);
+		fold(raster->engines, VSIMT_MAX_COPY_ENGINES, backwards);
+		if (backwards)
+			raster->origin -= reach(raster);
+		raster->shift++;
+	}
+}
+
+static void paint(struct raster *raster, struct strip *strip, int64_t start, int64_t end,
+		  double level)
+{
+	cover(raster, start, end);
+	if (!strip->bins)
+		strip->bins = cli_calloc(RASTER_BINS, sizeof(*strip->bins));
+	for (start -= raster->origin, end -= raster->origin; start < end;) {
+		int64_t bin = start >> raster->shift;
+		int64_t next = MIN((bin + 1) << raster->shift, end);
+
+		strip->bins[bin] += level * (next - start);
+		start = next;
+	}
+}
+
+void raster_add_stay(struct raster *raster, const struct stay *stay)
+{
+	cover(raster, stay->cta->submit, stay->cta->end);
+	paint(raster, &raster->warps[stay->sm][raster_colour(stay->kernel)], stay->cta->start,
+	      stay->cta->end, stay->warps);
+}
+
+void raster_add_op(struct raster *raster, const struct completion *completion)
+{
+	const struct vsimt_trace_op *op = completion->op;
+
+	if (completion->activity->kind == ACTIVITY_KERNEL)
+		paint(raster, &raster->pending[raster_colour(completion->activity)], op->submit,
+		      op->end, 1);
+	else if (completion->activity->kind == ACTIVITY_TRANSFER)
+		paint(raster, &raster->engines[completion->engine % VSIMT_MAX_COPY_ENGINES],
+		      op->start, op->end, 1);
+}
+
+double raster_mean(const struct raster *raster, const struct strip *strip, unsigned int column,
+		   unsigned int columns)
+{
+	double width = ldexp(MAX(raster->last - raster->first, 1), -raster->shift) / columns;
+	double from = ldexp(raster->first - raster->origin, -raster->shift) + column * width;
+	double to = from + width, sum = 0;
+
+	for (size_t bin = from; strip->bins && bin < to && bin < RASTER_BINS; bin++)
+		sum += strip->bins[bin] * (fmin(bin + 1, to) - fmax(bin, from));
+	return ldexp(sum / width, -raster->shift);
+}
+
+char *raster_legend(const struct tally *tally, const struct activity *kernel, bool *said)
+{
+	size_t count = tally->activities[ACTIVITY_KERNEL].count;
+	unsigned int colour = raster_colour(kernel);
+	char *process, *legend;
+
+	if (said[colour])
+		return NULL;
+	said[colour] = true;
+	if (colour == RASTER_COLOURS - 1 && count > RASTER_COLOURS)
+		return cli_format("%s", words_count(count - colour, "", "other kernels").text);
+	process = cli_printable(kernel->process->name, VSIMT_NAME_SIZE);
+	legend = cli_format(tally->process_count > 1 ? "%s (%s)" : "%s", kernel->label, process);
+	free(process);
+	return legend;
+}

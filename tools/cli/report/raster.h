@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Who used what, and when, in a fixed amount of memory: time is cut into bins,
+ * which double in width whenever the run outgrows them.
+ */
+#ifndef VSIMT_RASTER_H
+#define VSIMT_RASTER_H
+
+#include "tally.h"
+
+#define RASTER_BINS	2048
+/* Kernels have a colour each, by id, except that the last colour takes all the rest. */
+#define RASTER_COLOURS	12
+/* A mean level up to this is only rounding. */
+#define RASTER_NOISE	0.000000001
+
+/* Its bins hold a level, summed over their cycles. They are allocated on first use. */
+struct strip {
+	double *bins;
+};
+
+/**
+ * struct raster - zero is an empty one
+ * @origin: the cycle at which the first bin starts
+ * @shift: a bin is two to this power cycles wide
+ * @first: the earliest time that is known to matter
+ * @last: the latest
+ * @used: whether anything has been added
+ * @warps: resident warps, for each SM and colour
+ * @pending: launches that are submitted and not complete, for each colour
+ * @engines: whether each copy engine is busy
+ */
+struct raster {
+	int64_t origin;
+	int shift;
+	int64_t first;
+	int64_t last;
+	bool used;
+	struct strip warps[VSIMT_MAX_SMS][RASTER_COLOURS];
+	struct strip pending[RASTER_COLOURS];
+	struct strip engines[VSIMT_MAX_COPY_ENGINES];
+};
+
+unsigned int raster_colour(const struct activity *kernel);
+void raster_add_stay(struct raster *raster, const struct stay *stay);
+void raster_add_op(struct raster *raster, const struct completion *completion);
+
+/* The mean level of @strip in one of @columns equal parts of the time from first to last. */
+double raster_mean(const struct raster *raster, const struct strip *strip, unsigned int column,
+		   unsigned int columns);
+
+/* What @kernel's colour stands for, or NULL if an earlier call has said so. Free it. */
+char *raster_legend(const struct tally *tally, const struct activity *kernel, bool *said);
+
+#endif

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a session's trace on a thread of its own, since a full ring pauses the device. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "figures.h"
+#include "progress.h"
+#include "report.h"
+
+#define RING_RECORDS	8192
+/* Every completion ends a poll, so a reader with little to do lets records gather. */
+#define GATHER_MS	5
+#define DUMP_BYTES	65536
+
+/* From report_start() to report_finish(), the reader owns all but @stop. */
+struct report {
+	struct tally tally;
+	struct view *views;
+	struct vsimt_trace_start trace;
+	bool shows_progress;
+	int stop;
+	pthread_t reader;
+	struct vsimt_trace_record records[RING_RECORDS / 4];
+};
+
+static void add_output(struct report *report, struct view *view, FILE *file, const char *path)
+{
+	struct view **last = &report->views;
+
+	while (*last)
+		last = &(*last)->next;
+	*last = view;
+	view->tally = &report->tally;
+	view->file = file;
+	view->path = path;
+	report->trace.want |= VSIMT_TRACE_WANT_OPS;
+	if (view->stay || view->needs_blocks)
+		report->trace.want |= VSIMT_TRACE_WANT_CTAS;
+	if (view->issue)
+		report->trace.want |= VSIMT_TRACE_WANT_ISSUES;
+}
+
+void report_add_view(struct report *report, struct view *view)
+{
+	add_output(report, view, NULL, NULL);
+}
+
+static void add_file(struct report *report, struct view *view, const char *path)
+{
+	add_output(report, view, cli_create(path), path);
+}
+
+static void watch_warps(struct report *report, const struct warp_range *range)
+{
+	const struct session *session = report->tally.session;
+
+	if (!(session->info.device_flags & VSIMT_DEVICE_PRIVATE))
+		errx(CLI_EXIT_USAGE, "--warps needs a private device, so leave out --device");
+	if (range->sm >= session->profile.sms)
+		errx(CLI_EXIT_USAGE, "--warps: %s has SMs 0 to %u", session->profile.name,
+		     session->profile.sms - 1);
+	report->trace.sm = range->sm;
+	report->trace.from = range->from;
+	report->trace.to = range->to ?: VSIMT_MAX_CYCLES;
+	add_file(report, warps_view(range), "-");
+}
+
+struct report *report_open(const struct session *session, const struct report_options *options)
+{
+	struct report *report = cli_calloc(1, sizeof(*report));
+
+	report->tally.session = session;
+	report->trace.records = RING_RECORDS;
+	report->shows_progress = !options->quiet && isatty(STDERR_FILENO);
+	if (options->warps)
+		watch_warps(report, &options->warp_range);
+	if (options->ctas)
+		add_file(report, ctas_view(), options->ctas);
+	if (options->stats)
+		add_file(report, stats_view(options->host_time), options->stats);
+	if (options->trace)
+		add_file(report, perfetto_view(), options->trace);
+	if (options->svg)
+		add_file(report, svg_view(), options->svg);
+	if (options->timeline)
+		add_file(report, timeline_view(), "-");
+	if (!options->quiet)
+		add_output(report, summary_view(), stderr, NULL);
+	return report;
+}
+
+struct tally *report_tally(struct report *report)
+{
+	return &report->tally;
+}
+
+static void take_stay(struct report *report, struct vsimt_trace_record *record)
+{
+	struct stay stay;
+
+	tally_stay(&report->tally, record, &stay);
+	for (struct view *view = report->views; view; view = view->next)
+		if (view->stay)
+			view->stay(view, &stay);
+}
+
+static void take_op(struct report *report, struct vsimt_trace_record *record)
+{
+	struct completion completion;
+
+	if (!tally_complete(&report->tally, record, &completion))
+		return;
+	for (struct view *view = report->views; view; view = view->next)
+		if (view->complete)
+			view->complete(view, &completion);
+}
+
+static void take_issues(struct report *report, const struct vsimt_trace_record *record)
+{
+	for (struct view *view = report->views; view; view = view->next)
+		for (size_t i = 0; view->issue && i < record->count; i++)
+			view->issue(view, &record->issues[i]);
+}
+
+static void take_record(struct report *report, struct vsimt_trace_record *record)
+{
+	switch (record->type) {
+	case VSIMT_TRACE_NAME:
+	case VSIMT_TRACE_COUNTERS:
+	case VSIMT_TRACE_WAITS:
+		tally_detail(&report->tally, record);
+		break;
+	case VSIMT_TRACE_CTA:
+		take_stay(report, record);
+		break;
+	case VSIMT_TRACE_OP:
+		take_op(report, record);
+		break;
+	case VSIMT_TRACE_ISSUES:
+		take_issues(report, record);
+		break;
+	}
+}
+
+/* Read until the ring is empty or has given its size, and give the number of records. */
+static size_t drain(struct report *report)
+{
+	size_t total = 0;
+	int count;
+
+	do {
+		count = vsimt_read_trace(report->tally.session->group, report->records,
+					 ARRAY_SIZE(report->records));
+		for (int i = 0; i < count; i++, total++)
+			take_record(report, &report->records[i]);
+	} while (count == ARRAY_SIZE(report->records) && total < RING_RECORDS);
+	if (count != -EAGAIN)
+		session_check(count);
+	return total;
+}
+
+static void *read_trace(void *data)
+{
+	struct report *report = data;
+	struct pollfd fds[] = {
+		{ .fd = report->stop, .events = POLLIN },
+		{ .fd = report->tally.session->group, .events = POLLIN },
+	};
+	struct progress progress;
+
+	progress_start(&progress, &report->tally);
+	while (!fds[0].revents) {
+		poll(fds, ARRAY_SIZE(fds), report->shows_progress ? PROGRESS_INTERVAL_MS : -1);
+		if (drain(report) < RING_RECORDS / 4)
+			poll(fds, 1, GATHER_MS);
+		if (report->shows_progress)
+			progress_update(&progress);
+	}
+	drain(report);
+	progress_clear(&progress);
+	return NULL;
+}
+
+void report_start(struct report *report)
+{
+	int group = report->tally.session->group;
+
+	if (!report->trace.want)
+		return;
+	session_check(vsimt_start_trace(group, &report->trace));
+	report->stop = eventfd(0, EFD_CLOEXEC);
+	if (report->stop < 0 || fcntl(group, F_SETFL, O_NONBLOCK))
+		err(EXIT_FAILURE, "cannot read the trace");
+	for (struct view *view = report->views; view; view = view->next)
+		if (view->start)
+			view->start(view);
+	errno = pthread_create(&report->reader, NULL, read_trace, report);
+	if (errno)
+		err(EXIT_FAILURE, "cannot start a thread");
+}
+
+/* Even --quiet does not hide that the results are not what was asked for. */
+static void warn_of_trouble(const struct tally *tally)
+{
+	const struct vsimt_stats *stats = &tally->stats;
+	char *dump;
+
+	if (stats->trace_drops)
+		warnx("the shared device dropped %s, so the reports are incomplete",
+		      words_count(stats->trace_drops, "trace record", "trace records").text);
+	if (!stats->evictions || !tally->sms)
+		return;
+	dump = cli_calloc(DUMP_BYTES + 1, 1);
+	vsimt_get(tally->session->group, VSIMT_QUERY_POLICY_DUMP, 0, dump, DUMP_BYTES);
+	warnx("a policy was evicted, and the default one finished the work:\n%s", dump);
+	free(dump);
+}
+
+void report_finish(struct report *report)
+{
+	if (report->trace.want) {
+		eventfd_write(report->stop, 1);
+		pthread_join(report->reader, NULL);
+	}
+	tally_finish(&report->tally);
+	warn_of_trouble(&report->tally);
+	for (struct view *view = report->views; view; view = view->next) {
+		if (view->finish)
+			view->finish(view);
+		if (view->path)
+			cli_close(view->file, view->path);
+	}
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads a session's trace while its work runs, and feeds the views that were asked for. */
+#ifndef VSIMT_REPORT_H
+#define VSIMT_REPORT_H
+
+#include "view.h"
+
+struct report_options {
+	const char *stats;
+	const char *ctas;
+	const char *trace;
+	const char *svg;
+	bool timeline;
+	bool warps;
+	struct warp_range warp_range;
+	bool host_time;
+	bool quiet;
+};
+
+/* Its input is a struct report_options. */
+extern const struct argp report_argp;
+
+/* Creates the output files, so that a bad path is known before any work is done. */
+struct report *report_open(const struct session *session, const struct report_options *options);
+
+/* These two are for the time before report_start(). */
+struct tally *report_tally(struct report *report);
+void report_add_view(struct report *report, struct view *view);
+
+void report_start(struct report *report);
+void report_finish(struct report *report);
+
+#endif

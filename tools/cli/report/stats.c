@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --stats: totals as JSON; see vsimt-reports(5). */
+#include <math.h>
+
+#include "cli/reasons.h"
+#include "figures.h"
+#include "view.h"
+
+#define STATS_VERSION	1
+
+struct stats {
+	struct view view;
+	bool with_host_time;
+};
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+	json_object_set_new(object, key, json_integer(count > INT64_MAX ? INT64_MAX : count));
+}
+
+/* A sum over all blocks may be too large for an integer. */
+static json_t *sum_json(double sum)
+{
+	return sum < 0x1p63 ? json_integer(llround(sum)) : json_real(sum);
+}
+
+static void set_figure(json_t *object, const char *key, double figure)
+{
+	json_object_set_new(object, key, isnan(figure) ? json_null() : json_real(figure));
+}
+
+#define COUNTER_KEY(name, ...) (#name),
+
+static void set_counters(json_t *object, const struct vsimt_counters *counters,
+			 struct figures figures)
+{
+	static const char *const keys[] = { VSIMT_COUNTERS(COUNTER_KEY) };
+
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		set_count(object, keys[i], ((const __u64 *)counters)[i]);
+	set_figure(object, "ipc", isnan(figures.ipc) ? 0 : figures.ipc);
+	set_figure(object, "achieved_occupancy", figures.achieved_occupancy);
+	set_figure(object, "lane_utilization", figures.lane_utilization);
+	set_figure(object, "l1_hit_rate", figures.l1_hit_rate);
+	set_figure(object, "l2_hit_rate", figures.l2_hit_rate);
+}
+
+/* Only the run and its processes have a @histogram. */
+static void set_waits(json_t *object, const struct totals *totals,
+		      const struct histogram *histogram)
+{
+	static const unsigned int percents[] = { 50, 90, 95, 99 };
+	json_t *cycles = json_object(), *reasons = json_object();
+	double sum = 0;
+	char key[8];
+
+	for (int reason = 0; reason < VSIMT_WAIT_COUNT; reason++) {
+		json_object_set_new(reasons, reason_keys[reason], sum_json(totals->waits[reason]));
+		sum += totals->waits[reason];
+	}
+	json_object_set_new(cycles, "mean", sum_json(totals->waiters ? sum / totals->waiters : 0));
+	for (size_t i = 0; histogram && i < ARRAY_SIZE(percents); i++) {
+		snprintf(key, sizeof(key), "p%u", percents[i]);
+		set_count(cycles, key, histogram_percentile(histogram, percents[i]));
+	}
+	set_count(cycles, "max", totals->longest_wait);
+	json_object_set_new(object, "wait_cycles", cycles);
+	json_object_set_new(object, "wait_reasons", reasons);
+}
+
+static void set_times(json_t *object, const struct totals *totals)
+{
+	set_count(object, "submit", totals->submit);
+	set_count(object, "start", totals->start);
+	set_count(object, "end", totals->end);
+	set_count(object, "cycles", totals->cycles);
+	set_count(object, "turnaround_cycles", totals->turnaround);
+}
+
+static void set_launches(json_t *object, const struct tally *tally, const struct totals *totals,
+			 const struct histogram *histogram)
+{
+	set_count(object, "launches", totals->ops);
+	set_count(object, "ctas", totals->waiters);
+	set_times(object, totals);
+	set_count(object, "tail_cycles", totals->tail);
+	set_count(object, "warp_cycles", totals->warp_cycles);
+	set_count(object, "sm_cycles", totals->sm_cycles);
+	set_count(object, "preemptions", totals->preemptions);
+	set_count(object, "deadlines_missed", totals->deadlines_missed);
+	set_counters(object, &totals->counters,
+		     figures_derive(tally, &totals->counters, totals->cycles, totals->warp_cycles,
+				    totals->sm_cycles));
+	set_waits(object, totals, histogram);
+}
+
+static json_t *activity_json(const struct tally *tally, const struct activity *activity)
+{
+	json_t *object = json_pack("{ss ss}", "name", activity->name,
+				   "process", activity->process->name);
+	const struct vsimt_trace_op *op = &activity->longest;
+
+	if (activity->kind != ACTIVITY_KERNEL) {
+		set_count(object, "count", activity->totals.ops);
+		if (activity->kind == ACTIVITY_TRANSFER)
+			set_count(object, "bytes", activity->totals.bytes);
+		set_times(object, &activity->totals);
+		return object;
+	}
+	json_object_update_new(object, json_pack("{s[iii]s[iii]sisisiso}",
+						 "grid", op->grid[0], op->grid[1], op->grid[2],
+						 "block", op->block[0], op->block[1], op->block[2],
+						 "registers", op->registers, "shared", op->shared,
+						 "blocks_per_sm", op->blocks_per_sm,
+						 "limiters", reasons_json(op->limiters)));
+	set_launches(object, tally, &activity->totals, NULL);
+	return object;
+}
+
+static json_t *activities_json(const struct tally *tally, enum activity_kind kind)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < tally->activities[kind].count; i++)
+		json_array_append_new(list, activity_json(tally, tally->activities[kind].items[i]));
+	return list;
+}
+
+static json_t *processes_json(const struct tally *tally)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < tally->process_count; i++) {
+		const struct process *process = tally->processes[i];
+		json_t *object = json_pack("{ss}", "name", process->name);
+
+		set_launches(object, tally, &process->totals, &process->waits);
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *sms_json(const struct tally *tally)
+{
+	json_t *list = json_array();
+
+	for (uint32_t i = 0; tally->sms && i < tally->session->profile.sms; i++) {
+		const struct vsimt_sm_stats *sm = &tally->sms[i];
+		json_t *object = json_pack("{si}", "sm", i);
+
+		set_count(object, "ctas", sm->ctas);
+		set_count(object, "cycles", sm->cycles);
+		set_count(object, "busy_cycles", sm->busy_cycles);
+		set_count(object, "warp_cycles", sm->warp_cycles);
+		set_counters(object, &sm->counters,
+			     figures_derive(tally, &sm->counters, sm->busy_cycles, sm->warp_cycles,
+					    sm->busy_cycles));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *device_json(const struct session *session)
+{
+	uint32_t flags = session->info.device_flags;
+	json_t *policies = json_object();
+
+	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) {
+		char *policy = session_policy(session, level);
+
+		json_object_set_new(policies, session_levels[level], json_string(policy));
+		free(policy);
+	}
+	return json_pack("{sisssisbsbsIso}", "version", STATS_VERSION,
+			 "profile", session->profile.name, "clock_mhz", session->profile.clock_mhz,
+			 "lockstep", flags & VSIMT_DEVICE_LOCKSTEP,
+			 "functional", flags & VSIMT_DEVICE_FUNCTIONAL,
+			 "seed", (json_int_t)session->seed, "policies", policies);
+}
+
+/* Where kernels shared an SM, only the SM itself knows how long it was in use. */
+static uint64_t busy_sm_cycles(const struct tally *tally)
+{
+	uint64_t cycles = tally->sms ? 0 : tally->totals.sm_cycles;
+
+	for (uint32_t sm = 0; tally->sms && sm < tally->session->profile.sms; sm++)
+		cycles += tally->sms[sm].busy_cycles;
+	return cycles;
+}
+
+static void set_run(json_t *object, const struct tally *tally)
+{
+	const struct vsimt_stats *stats = &tally->stats;
+
+	set_count(object, "cycles", tally_cycles(tally));
+	set_count(object, "busy_cycles", stats->busy_cycles);
+	set_count(object, "run_cycles", stats->run_cycles);
+	set_count(object, "launches", stats->launches);
+	set_count(object, "ctas", stats->ctas);
+	set_count(object, "copy_bytes", stats->copy_bytes);
+	set_count(object, "preemptions", stats->preemptions);
+	set_count(object, "deadlines_missed", tally->totals.deadlines_missed);
+	set_count(object, "faults", stats->faults);
+	set_count(object, "evictions", stats->evictions);
+	set_count(object, "trace_drops", stats->trace_drops);
+	set_counters(object, &stats->counters,
+		     figures_derive(tally, &stats->counters, tally_cycles(tally),
+				    stats->warp_cycles, busy_sm_cycles(tally)));
+	set_waits(object, &tally->totals, &tally->waits);
+}
+
+static void write_stats(struct view *view)
+{
+	const struct tally *tally = view->tally;
+	json_t *object = device_json(tally->session);
+
+	set_run(object, tally);
+	if (((struct stats *)view)->with_host_time)
+		json_object_set_new(object, "host",
+				    json_pack("{sI si}", "ns", (json_int_t)tally->stats.host_ns,
+					      "workers", tally->session->info.workers));
+	json_object_set_new(object, "kernels", activities_json(tally, ACTIVITY_KERNEL));
+	json_object_set_new(object, "transfers", activities_json(tally, ACTIVITY_TRANSFER));
+	json_object_set_new(object, "events", activities_json(tally, ACTIVITY_EVENT));
+	json_object_set_new(object, "processes", processes_json(tally));
+	json_object_set_new(object, "sms", sms_json(tally));
+	json_dumpf(object, view->file, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+	fputc('\n', view->file);
+	json_decref(object);
+}
+
+struct view *stats_view(bool with_host_time)
+{
+	static struct stats stats = { .view = { .finish = write_stats, .needs_blocks = true } };
+
+	stats.with_host_time = with_host_time;
+	return &stats.view;
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The summary on stderr: what limited each kernel. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "cli/reasons.h"
+#include "figures.h"
+#include "uapi/vsimt_isa.h"
+#include "view.h"
+
+#define KERNELS_SHOWN	6
+#define PARTS_SHOWN	3
+#define LEAST_PART	0.005
+
+static double sum(const double *parts, size_t count)
+{
+	double total = 0;
+
+	while (count)
+		total += parts[--count];
+	return total;
+}
+
+/* Print the largest of @parts as shares of them all, using them up. */
+static void print_parts(FILE *file, const char *const *names, double *parts, size_t count)
+{
+	double whole = sum(parts, count);
+
+	for (int shown = 0; shown < PARTS_SHOWN; shown++) {
+		size_t top = 0;
+
+		for (size_t i = 1; i < count; i++)
+			if (parts[i] > parts[top])
+				top = i;
+		if (parts[top] < LEAST_PART * whole)
+			break;
+		fprintf(file, "%s%s %.0f%%", shown ? ", " : "", names[top],
+			100 * parts[top] / whole);
+		parts[top] = 0;
+	}
+	fputc('\n', file);
+}
+
+static void print_percent(FILE *file, const char *what, double fraction)
+{
+	if (!isnan(fraction))
+		fprintf(file, ", %s %.0f%%", what, 100 * fraction);
+}
+
+static void print_issue(FILE *file, const struct vsimt_counters *counters,
+			const struct figures *figures)
+{
+	static const char *const names[] = {
+		"dependency", "memory", "barrier", "busy unit", "policy", "no warp",
+	};
+	double stalls[] = {
+		counters->stall_dependency, counters->stall_memory, counters->stall_barrier,
+		counters->stall_unit, counters->stall_policy, counters->stall_no_warp,
+	};
+	double stalled = sum(stalls, ARRAY_SIZE(stalls));
+
+	fprintf(file, "    issue      IPC %.3g", figures->ipc);
+	print_percent(file, "active lanes", figures->lane_utilization);
+	print_percent(file, "L1 hits", figures->l1_hit_rate);
+	print_percent(file, "L2 hits", figures->l2_hit_rate);
+	fputc('\n', file);
+	if (!stalled)
+		return;
+	fprintf(file, "    stalls     %.0f%% of scheduler cycles: ",
+		100 * stalled / (stalled + counters->issue_cycles));
+	print_parts(file, names, stalls, ARRAY_SIZE(stalls));
+}
+
+static void print_waits(const struct view *view, const struct totals *totals)
+{
+	double waits[VSIMT_WAIT_COUNT];
+
+	memcpy(waits, totals->last_waits, sizeof(waits));
+	if (sum(waits, VSIMT_WAIT_COUNT)) {
+		fprintf(view->file, "    wait       %s%s for the last block: ",
+			words_time(view->tally, sum(waits, VSIMT_WAIT_COUNT) / totals->ops).text,
+			totals->ops > 1 ? " on average" : "");
+		print_parts(view->file, reason_keys, waits, VSIMT_WAIT_COUNT);
+	}
+	if (totals->tail)
+		fprintf(view->file, "    tail       %s (%.0f%%) with no block left to place\n",
+			words_time(view->tally, totals->tail).text,
+			100.0 * totals->tail / totals->cycles);
+	if (totals->deadlines_missed)
+		fprintf(view->file, "    late       %s\n",
+			words_count(totals->deadlines_missed, "missed deadline",
+				    "missed deadlines").text);
+}
+
+static void print_kernel(const struct view *view, const struct activity *kernel)
+{
+	const struct tally *tally = view->tally;
+	const struct totals *totals = &kernel->totals;
+	const struct vsimt_trace_op *op = &kernel->longest;
+	struct figures figures = figures_derive(tally, &totals->counters, totals->cycles,
+						totals->warp_cycles, totals->sm_cycles);
+	unsigned int threads = op->block[0] * op->block[1] * op->block[2];
+	char *limiters = reasons_text(op->limiters);
+	char *process = cli_printable(kernel->process->name, VSIMT_NAME_SIZE);
+	FILE *file = view->file;
+
+	fprintf(file, tally->process_count > 1 ? "  %s (%s): " : "  %s: ", kernel->label, process);
+	if (totals->ops > 1)
+		fprintf(file, "%s, ", words_count(totals->ops, "launch", "launches").text);
+	fprintf(file, "%s of %s in %s\n", words_count(totals->ctas, "block", "blocks").text,
+		words_count(threads, "thread", "threads").text,
+		words_time(tally, totals->cycles).text);
+
+	fprintf(file, "    occupancy  %s an SM, limited by %s: %.0f%% possible",
+		words_count(op->blocks_per_sm, "block", "blocks").text, limiters,
+		100.0 * op->blocks_per_sm * howmany(threads, VSIMT_WARP_SIZE) /
+		tally->session->profile.sm_warps);
+	if (!isnan(figures.achieved_occupancy))
+		fprintf(file, ", %.0f%% achieved", 100 * figures.achieved_occupancy);
+	fputc('\n', file);
+	if (totals->counters.warp_instructions)
+		print_issue(file, &totals->counters, &figures);
+	print_waits(view, totals);
+	free(limiters);
+	free(process);
+}
+
+static void print_run(const struct view *view)
+{
+	const struct tally *tally = view->tally;
+	const struct vsimt_stats *stats = &tally->stats;
+	FILE *file = view->file;
+
+	fprintf(file, "vsimt: %s, %s (%s), %s, %s", tally->session->profile.name,
+		words_time(tally, tally_cycles(tally)).text,
+		words_count(tally_cycles(tally), "cycle", "cycles").text,
+		words_count(stats->launches, "launch", "launches").text,
+		words_count(stats->ctas, "block", "blocks").text);
+	if (stats->counters.warp_instructions)
+		fprintf(file, ", %s", words_count(stats->counters.warp_instructions,
+						  "warp instruction", "warp instructions").text);
+	if (stats->preemptions)
+		fprintf(file, ", %s",
+			words_count(stats->preemptions, "preemption", "preemptions").text);
+	if (stats->faults)
+		fprintf(file, ", %s", words_count(stats->faults, "fault", "faults").text);
+	fputc('\n', file);
+}
+
+/* Keep the longest kernels, in the order in which they come. */
+static void keep_if_long(const struct activity **kept, size_t *count, const struct activity *kernel)
+{
+	size_t shortest = 0;
+
+	if (*count < KERNELS_SHOWN) {
+		kept[(*count)++] = kernel;
+		return;
+	}
+	for (size_t i = 1; i < *count; i++)
+		if (kept[i]->totals.cycles <= kept[shortest]->totals.cycles)
+			shortest = i;
+	if (kernel->totals.cycles <= kept[shortest]->totals.cycles)
+		return;
+	memmove(&kept[shortest], &kept[shortest + 1], (*count - shortest - 1) * sizeof(*kept));
+	kept[*count - 1] = kernel;
+}
+
+static void print_summary(struct view *view)
+{
+	const struct activity_list *kernels = &view->tally->activities[ACTIVITY_KERNEL];
+	const struct activity *longest[KERNELS_SHOWN];
+	size_t count = 0;
+
+	if (!view->tally->stats.ops) {
+		fputs("vsimt: no work completed on the device\n", view->file);
+		return;
+	}
+	print_run(view);
+	for (size_t i = 0; i < kernels->count; i++)
+		if (kernels->items[i]->totals.ops)
+			keep_if_long(longest, &count, kernels->items[i]);
+	for (size_t i = 0; i < count; i++)
+		print_kernel(view, longest[i]);
+	if (kernels->count > count)
+		fprintf(view->file, "  and %s, which --stats lists\n",
+			words_count(kernels->count - count, "other kernel", "other kernels").text);
+}
+
+struct view *summary_view(void)
+{
+	static struct view view = { .finish = print_summary };
+
+	return &view;
+}

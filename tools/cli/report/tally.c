@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns trace records into named events, and sums them. */
+#include <search.h>
+#include <sys/param.h>
+
+#include "tally.h"
+
+#define LABEL_BYTES	56
+
+/* What has arrived about a launch that has not completed. */
+struct launch {
+	struct tally_key key;
+	char *name;
+	size_t name_length;
+	struct activity *kernel;
+	struct stream *stream;
+	uint64_t counters[COUNTER_COUNT];
+	uint64_t waits[VSIMT_WAIT_COUNT];
+};
+
+struct preempted_block {
+	struct tally_key key;
+	struct block_life life;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct tally_key *a = left, *b = right;
+
+	return memcmp(a->numbers, b->numbers, sizeof(a->numbers)) ?:
+	       a->name ? strcmp(a->name, b->name) : 0;
+}
+
+/* The struct of @size bytes that starts with @key. A new one is zero after that. */
+static void *find_or_add(void **tree, struct tally_key key, size_t size)
+{
+	struct tally_key **found = tsearch(&key, tree, compare_keys);
+
+	if (!found)
+		errx(EXIT_FAILURE, "out of memory");
+	if (*found == &key)
+		*found = memcpy(cli_calloc(1, size), &key, sizeof(key));
+	return *found;
+}
+
+static void forget(void **tree, void *entry)
+{
+	tdelete(entry, tree, compare_keys);
+	free(entry);
+}
+
+struct process *tally_process(struct tally *tally, uint32_t context, const char *name)
+{
+	struct tally_key key = { .numbers = { context } };
+	struct process *process = find_or_add(&tally->trees.processes, key, sizeof(*process));
+
+	if (!process->name) {
+		process->id = tally->process_count;
+		process->name = name ? cli_format("%s", name) : cli_format("context %u", context);
+		*cli_append(tally->processes, tally->process_count) = process;
+	}
+	return process;
+}
+
+struct stream *tally_stream(struct tally *tally, uint32_t context, uint32_t handle,
+			    const char *name)
+{
+	struct tally_key key = { .numbers = { context, handle } };
+	struct stream *stream = find_or_add(&tally->trees.streams, key, sizeof(*stream));
+
+	if (!stream->name) {
+		stream->id = tally->stream_count++;
+		stream->process = tally_process(tally, context, NULL);
+		stream->name = name || handle == VSIMT_NULL_STREAM ?
+			cli_format("%s", name ?: "null") : cli_format("%u", handle);
+	}
+	return stream;
+}
+
+static struct activity *find_activity(struct tally *tally, struct process *process,
+				      enum activity_kind kind, const char *name)
+{
+	struct tally_key key = { { process->id, kind }, name };
+	struct activity *activity = find_or_add(&tally->trees.activities, key, sizeof(*activity));
+	struct activity_list *list = &tally->activities[kind];
+
+	if (!activity->name) {
+		activity->id = list->count;
+		activity->kind = kind;
+		activity->name = cli_format("%s", name);
+		activity->key.name = activity->name;
+		activity->label = cli_printable(name, LABEL_BYTES);
+		activity->process = process;
+		*cli_append(list->items, list->count) = activity;
+	}
+	return activity;
+}
+
+static struct launch *find_launch(struct tally *tally, const struct vsimt_trace_record *record)
+{
+	struct tally_key key = { .numbers = { record->context, record->seq } };
+
+	return find_or_add(&tally->trees.launches, key, sizeof(struct launch));
+}
+
+/* A program may call its kernel anything, but the reports are UTF-8. */
+static void make_utf8(char *name)
+{
+	json_t *valid = json_string(name);
+
+	for (; !valid && *name; name++)
+		if (*name & 0x80)
+			*name = '?';
+	json_decref(valid);
+}
+
+static struct launch *find_named_launch(struct tally *tally,
+					const struct vsimt_trace_record *record)
+{
+	struct launch *launch = find_launch(tally, record);
+
+	if (launch->kernel)
+		return launch;
+	*cli_append(launch->name, launch->name_length) = '\0';
+	make_utf8(launch->name);
+	launch->stream = tally_stream(tally, record->context, record->stream, NULL);
+	launch->kernel = find_activity(tally, launch->stream->process, ACTIVITY_KERNEL,
+				       *launch->name ? launch->name : "kernel");
+	return launch;
+}
+
+void tally_detail(struct tally *tally, const struct vsimt_trace_record *record)
+{
+	struct launch *launch = find_launch(tally, record);
+
+	if (record->type == VSIMT_TRACE_WAITS)
+		memcpy(launch->waits, record->values, sizeof(launch->waits));
+	else if (record->type == VSIMT_TRACE_COUNTERS && record->index < COUNTER_COUNT)
+		memcpy(launch->counters + record->index, record->values,
+		       MIN(record->count, COUNTER_COUNT - record->index) * sizeof(__u64));
+	else if (record->type == VSIMT_TRACE_NAME)
+		for (size_t i = 0; i < record->count; i++)
+			*cli_append(launch->name, launch->name_length) = record->text[i];
+}
+
+static void rebase(const struct tally *tally, __u64 *cycle)
+{
+	*cycle -= MIN(*cycle, tally->session->info.now);
+}
+
+static void count_block(struct totals *totals, const struct stay *stay)
+{
+	totals->waiters++;
+	totals->preemptions += stay->block.preemptions;
+	totals->longest_wait = MAX(totals->longest_wait, stay->block.start - stay->cta->submit);
+	for (int reason = 0; reason < VSIMT_WAIT_COUNT; reason++)
+		totals->waits[reason] += stay->cta->wait[reason];
+}
+
+/* Join a stay to the block's earlier ones, and keep the result if more will follow. */
+static void follow_block(struct tally *tally, const struct vsimt_trace_record *record,
+			 struct stay *stay)
+{
+	struct tally_key key = { .numbers = { record->context, record->seq, record->cta.block } };
+	struct preempted_block *block = find_or_add(&tally->trees.preempted, key, sizeof(*block));
+
+	if (block->life.preemptions)
+		block->life.run += stay->block.run;
+	else
+		block->life = stay->block;
+	block->life.preemptions += stay->preempted;
+	stay->block = block->life;
+	if (!stay->preempted)
+		forget(&tally->trees.preempted, block);
+}
+
+void tally_stay(struct tally *tally, struct vsimt_trace_record *record, struct stay *stay)
+{
+	struct launch *launch = find_named_launch(tally, record);
+	struct process *process = launch->stream->process;
+	struct vsimt_trace_cta *cta = &record->cta;
+
+	rebase(tally, &cta->submit);
+	rebase(tally, &cta->eligible);
+	rebase(tally, &cta->start);
+	rebase(tally, &cta->end);
+	*stay = (struct stay){
+		.kernel = launch->kernel,
+		.stream = launch->stream,
+		.seq = record->seq,
+		.cta = cta,
+		.sm = record->index,
+		.warps = record->count,
+		.preempted = record->flags & VSIMT_TRACE_CTA_PREEMPTED,
+		.block = { .start = cta->start, .run = cta->end - cta->start, .sm = record->index },
+	};
+	if (record->flags & (VSIMT_TRACE_CTA_PREEMPTED | VSIMT_TRACE_CTA_RESUMED))
+		follow_block(tally, record, stay);
+	if (stay->preempted)
+		return;
+	count_block(&launch->kernel->totals, stay);
+	count_block(&process->totals, stay);
+	count_block(&tally->totals, stay);
+	histogram_add(&process->waits, stay->block.start - cta->submit);
+	histogram_add(&tally->waits, stay->block.start - cta->submit);
+}
+
+static void count_op(struct totals *totals, const struct vsimt_trace_op *op)
+{
+	totals->submit = totals->ops ? MIN(totals->submit, op->submit) : op->submit;
+	totals->start = totals->ops ? MIN(totals->start, op->start) : op->start;
+	totals->end = MAX(totals->end, op->end);
+	totals->ops++;
+	totals->bytes += op->bytes;
+	totals->cycles += op->end - op->start;
+	totals->turnaround += op->end - op->submit;
+}
+
+static void count_launch(struct totals *totals, const struct vsimt_trace_op *op,
+			 const struct launch *launch)
+{
+	count_op(totals, op);
+	if (!op->status) {
+		totals->ctas += (uint64_t)op->grid[0] * op->grid[1] * op->grid[2];
+		totals->tail += op->end - op->placed;
+	}
+	totals->deadlines_missed += op->deadline && op->end > op->deadline;
+	totals->warp_cycles += op->warp_cycles;
+	totals->sm_cycles += op->sm_cycles;
+	for (int reason = 0; reason < VSIMT_WAIT_COUNT; reason++)
+		totals->last_waits[reason] += launch->waits[reason];
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		((__u64 *)&totals->counters)[i] += launch->counters[i];
+}
+
+static struct activity *complete_launch(struct tally *tally,
+					const struct vsimt_trace_record *record)
+{
+	struct launch *launch = find_named_launch(tally, record);
+	struct activity *kernel = launch->kernel;
+	const struct vsimt_trace_op *op = &record->op;
+
+	if (op->end - op->start >= kernel->longest.end - kernel->longest.start)
+		kernel->longest = *op;
+	count_launch(&kernel->totals, op, launch);
+	count_launch(&kernel->process->totals, op, launch);
+	count_launch(&tally->totals, op, launch);
+	free(launch->name);
+	forget(&tally->trees.launches, launch);
+	return kernel;
+}
+
+static struct activity *complete_other(struct tally *tally, const struct vsimt_trace_record *record,
+				       enum activity_kind kind, const char *plain_name)
+{
+	const char *name = tally->op_name ? tally->op_name(tally->op_name_data, record->op.tag) :
+					    plain_name;
+	struct activity *activity;
+
+	if (!name)
+		return NULL;
+	activity = find_activity(tally, tally_process(tally, record->context, NULL), kind, name);
+	count_op(&activity->totals, &record->op);
+	return activity;
+}
+
+static struct activity *complete(struct tally *tally, const struct vsimt_trace_record *record)
+{
+	switch (record->op.kind) {
+	case VSIMT_OP_LAUNCH:
+	case VSIMT_OP_HOLD:
+		return complete_launch(tally, record);
+	case VSIMT_OP_COPY:
+		return complete_other(tally, record, ACTIVITY_TRANSFER, "copy");
+	case VSIMT_OP_FILL:
+		return complete_other(tally, record, ACTIVITY_TRANSFER, "fill");
+	case VSIMT_OP_TIMESTAMP:
+		return complete_other(tally, record, ACTIVITY_EVENT, "event");
+	default:
+		return NULL;
+	}
+}
+
+bool tally_complete(struct tally *tally, struct vsimt_trace_record *record,
+		    struct completion *completion)
+{
+	struct vsimt_trace_op *op = &record->op;
+	__u64 *times[] = { &op->submit, &op->eligible, &op->start, &op->placed, &op->end };
+
+	/* Work that was cut short has not passed every stage. */
+	for (size_t i = ARRAY_SIZE(times) - 1; op->status && i > 0; i--)
+		if (!*times[i - 1] || *times[i - 1] > *times[i])
+			*times[i - 1] = *times[i];
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		rebase(tally, times[i]);
+	rebase(tally, &op->deadline);
+
+	*completion = (struct completion){
+		.activity = complete(tally, record),
+		.seq = record->seq,
+		.op = op,
+		.engine = record->index,
+	};
+	if (completion->activity)
+		completion->stream = tally_stream(tally, record->context, record->stream, NULL);
+	return completion->activity;
+}
+
+static int by_submission(const void *left, const void *right)
+{
+	const struct activity *a = *(struct activity *const *)left;
+	const struct activity *b = *(struct activity *const *)right;
+
+	if (a->totals.submit != b->totals.submit)
+		return a->totals.submit < b->totals.submit ? -1 : 1;
+	if (a->longest.tag != b->longest.tag)
+		return a->longest.tag < b->longest.tag ? -1 : 1;
+	return a->id < b->id ? -1 : 1;
+}
+
+void tally_finish(struct tally *tally)
+{
+	const struct session *session = tally->session;
+
+	for (int kind = 0; kind < ACTIVITY_KINDS; kind++)
+		if (tally->activities[kind].count)
+			qsort(tally->activities[kind].items, tally->activities[kind].count,
+			      sizeof(struct activity *), by_submission);
+
+	session_check(vsimt_get_stats(session->group, &tally->stats));
+	if (!(session->info.device_flags & VSIMT_DEVICE_PRIVATE))
+		return;
+	tally->sms = cli_calloc(session->profile.sms, sizeof(*tally->sms));
+	for (uint32_t sm = 0; sm < session->profile.sms; sm++)
+		session_check(vsimt_get(session->group, VSIMT_QUERY_SM_STATS, sm, &tally->sms[sm],
+					sizeof(*tally->sms)));
+}
+
+uint64_t tally_span(const struct tally *tally)
+{
+	__u64 last = tally->stats.last_cycle;
+
+	rebase(tally, &last);
+	return last;
+}
+
+uint64_t tally_cycles(const struct tally *tally)
+{
+	if (tally->session->info.device_flags & VSIMT_DEVICE_LOCKSTEP)
+		return tally_span(tally);
+	return tally->stats.busy_cycles;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A view turns the events of a run into one kind of output. */
+#ifndef VSIMT_VIEW_H
+#define VSIMT_VIEW_H
+
+#include "tally.h"
+
+/**
+ * struct view - the start of each view's own struct
+ * @start: the work is about to begin; may be NULL
+ * @stay: a block left an SM; may be NULL
+ * @complete: an operation completed; may be NULL
+ * @issue: the watched SM issued an instruction; may be NULL
+ * @finish: the run is over and the tally is final; may be NULL
+ * @needs_blocks: trace blocks although there is no @stay
+ * @tally: the report's, which sets this and the fields below
+ * @file: where to write
+ * @path: the name of @file if the report opened it, else NULL
+ * @next: the report's next view
+ */
+struct view {
+	void (*start)(struct view *view);
+	void (*stay)(struct view *view, const struct stay *stay);
+	void (*complete)(struct view *view, const struct completion *completion);
+	void (*issue)(struct view *view, const struct vsimt_trace_issue *issue);
+	void (*finish)(struct view *view);
+	bool needs_blocks;
+	const struct tally *tally;
+	FILE *file;
+	const char *path;
+	struct view *next;
+};
+
+/* The cycles from @from up to @to on one SM. If @to is zero, the first ones with an issue. */
+struct warp_range {
+	uint32_t sm;
+	uint64_t from;
+	uint64_t to;
+};
+
+struct view *ctas_view(void);
+struct view *stats_view(bool with_host_time);
+struct view *perfetto_view(void);
+struct view *svg_view(void);
+struct view *timeline_view(void);
+struct view *warps_view(const struct warp_range *range);
+struct view *summary_view(void);
+
+#endif

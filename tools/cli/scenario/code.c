@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The launches of a scenario that run real kernels. */
+#include "player.h"
+
+static struct vsimt_ptx_module *open_module(struct node file)
+{
+	char *path = input_path(file.input, node_text(file, ""));
+	struct vsimt_ptx_module *module;
+	struct vsimt_ptx_error error;
+
+	if (vsimt_ptx_open(path, &module, &error))
+		node_fail(file, "%s", error.message);
+	input_check(file.input);
+	free(path);
+	return module;
+}
+
+static const struct player_program *load_program(struct player *player,
+						 const struct scenario_op *op)
+{
+	size_t process = player->scenario->streams[op->stream].process;
+	struct node file = node_get(op->place, "ptx");
+	struct player_program *program;
+	struct vsimt_ptx_loaded loaded;
+
+	for (size_t i = 0; i < player->program_count; i++) {
+		program = &player->programs[i];
+		if (program->process == process && !strcmp(program->path, op->ptx))
+			return program;
+	}
+	program = cli_append(player->programs, player->program_count);
+	program->path = op->ptx;
+	program->process = process;
+	program->module = open_module(file);
+	player_check(vsimt_ptx_load(player->contexts[process], program->module, &loaded), file);
+	program->handle = loaded.program;
+	return program;
+}
+
+static void fail_unknown_kernel(const struct vsimt_ptx_module *module, const struct scenario_op *op)
+{
+	char names[512] = "";
+
+	for (size_t i = 0; vsimt_ptx_kernel_at(module, i); i++)
+		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
+			 i ? ", " : "", vsimt_ptx_kernel_at(module, i)->name);
+	node_fail(node_get(op->place, "kernel"), "%s has no kernel \"%s\"; it has: %s", op->ptx,
+		  op->kernel, names);
+}
+
+static const struct vsimt_ptx_kernel *find_kernel(const struct vsimt_ptx_module *module,
+						  const struct scenario_op *op)
+{
+	const struct vsimt_ptx_kernel *kernel = vsimt_ptx_find_kernel(module, op->kernel);
+
+	if (!kernel)
+		fail_unknown_kernel(module, op);
+	else if (kernel->refusal)
+		node_fail(op->place, "%s", kernel->refusal);
+	else if (kernel->nr_params != op->arg_count)
+		node_fail(node_get(op->place, "args"), "%s takes %u arguments, not %zu", op->kernel,
+			  kernel->nr_params, op->arg_count);
+	input_check(op->place.input);
+	return kernel;
+}
+
+static void *pack_arguments(const struct player *player, const struct scenario_op *op,
+			    const struct vsimt_ptx_kernel *kernel)
+{
+	char *block = cli_calloc(kernel->param_size, 1);
+
+	for (size_t i = 0; i < op->arg_count; i++) {
+		const struct scenario_value *arg = &op->args[i];
+		uint64_t bits = arg->is_buffer ? vsimt_address(player->buffers[arg->buffer]) :
+						 arg->bits;
+
+		if (arg->size != kernel->params[i].size)
+			node_fail(arg->place, "has %zu bytes, but the kernel's parameter has %u",
+				  arg->size, kernel->params[i].size);
+		input_check(arg->place.input);
+		memcpy(block + kernel->params[i].offset, &bits, arg->size);
+	}
+	return block;
+}
+
+void player_prepare_code(struct player *player, size_t index)
+{
+	const struct scenario_op *source = &player->scenario->ops[index];
+	const struct player_program *program = load_program(player, source);
+	const struct vsimt_ptx_kernel *kernel = find_kernel(program->module, source);
+	struct player_op *op = &player->ops[index];
+
+	op->data = pack_arguments(player, source, kernel);
+	op->op.launch.program = program->handle;
+	op->op.launch.kernel = kernel->index;
+	op->op.launch.data = vsimt_address(op->data);
+	op->op.launch.data_size = kernel->param_size;
+}
+
+char *player_locate_fault(const struct player *player, size_t process)
+{
+	struct vsimt_ptx_location location;
+	struct vsimt_fault fault;
+
+	session_check(vsimt_get_fault(vsimt_fd(player->contexts[process]), &fault));
+	for (size_t i = 0; i < player->program_count && fault.flags & VSIMT_FAULT_IN_THREAD; i++) {
+		const struct player_program *program = &player->programs[i];
+
+		if (program->process == process && program->handle == fault.program &&
+		    !vsimt_ptx_locate(program->module, fault.pc, &location))
+			return cli_format(", at %s:%u", program->path, location.ptx_line);
+	}
+	return cli_format("%s", "");
+}

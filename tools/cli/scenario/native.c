@@ -1,0 +1,374 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads vsimt's own scenario format; see vsimt-scenario(5). */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "scenario.h"
+
+#define DEFAULT_REGISTERS	32
+#define MAX_BYTES		(1LL << 46)
+
+#define OP_KEYS		"type name stream process at_us "
+#define KERNEL_KEYS	OP_KEYS "blocks threads regs shared local carveout cooperative sms " \
+			"deadline_us hint_us hint "
+
+/* The objects map names to indexes. */
+struct reader {
+	struct scenario *scenario;
+	json_t *processes;
+	json_t *streams;
+	json_t *buffers;
+	json_t *ops;
+};
+
+static const char *declare(json_t *names, struct node object, size_t index)
+{
+	struct node node = node_need(object, "name");
+	const char *name = scenario_read_name(node, "");
+
+	if (json_object_get(names, name))
+		node_fail(node, "the name \"%s\" is taken", name);
+	json_object_set_new(names, name, json_integer(index));
+	return name;
+}
+
+/* An empty place gives the first one. */
+static size_t look_up(json_t *names, struct node node, const char *list)
+{
+	const char *name = node_text(node, "");
+	json_t *index = json_object_get(names, name);
+
+	if (node.value && !index)
+		node_fail(node, "\"%s\" is not in %s", name, list);
+	return json_integer_value(index);
+}
+
+static size_t read_owner(struct reader *reader, struct node object)
+{
+	return look_up(reader->processes, node_get(object, "process"), "the list of processes");
+}
+
+static void read_process(struct reader *reader, struct node object)
+{
+	struct scenario *scenario = reader->scenario;
+	struct vsimt_context_set *set;
+	struct sm_set partition = {};
+	size_t index = scenario->process_count;
+
+	node_keys(object, "name priority weight partition budget_us hint");
+	scenario_add_process(scenario, object, declare(reader->processes, object, index));
+	set = &scenario->processes[index].settings;
+	set->priority = node_int(node_get(object, "priority"), 0, VSIMT_PRIORITY_HIGHEST,
+				 VSIMT_PRIORITY_LOWEST);
+	set->weight = node_int(node_get(object, "weight"), 0, 1, VSIMT_WEIGHT_MAX);
+	set->budget = scenario_read_time(scenario, node_get(object, "budget_us"), 1);
+	set->hint = node_int(node_get(object, "hint"), 0, 0, INT64_MAX);
+	scenario_read_sms(scenario, node_get(object, "partition"), &partition);
+	memcpy(set->partition, partition.words, sizeof(set->partition));
+	set->mask = (set->priority ? VSIMT_CONTEXT_SET_PRIORITY : 0) |
+		    (set->weight ? VSIMT_CONTEXT_SET_WEIGHT : 0) |
+		    (set->budget ? VSIMT_CONTEXT_SET_BUDGET : 0) |
+		    (set->hint ? VSIMT_CONTEXT_SET_HINT : 0) |
+		    (partition.given ? VSIMT_CONTEXT_SET_PARTITION : 0);
+}
+
+static void read_stream(struct reader *reader, struct node object)
+{
+	struct scenario *scenario = reader->scenario;
+	int32_t highest = 1 - (int32_t)scenario->profile->priority_levels;
+	struct scenario_stream *stream;
+	int32_t priority;
+	const char *name;
+
+	node_keys(object, "name process priority blocking sms");
+	name = declare(reader->streams, object, scenario->stream_count);
+	if (!strcmp(name, "null"))
+		node_fail(node_get(object, "name"), "\"null\" is taken by the NULL stream");
+	stream = scenario_add_stream(scenario, object, name, read_owner(reader, object));
+	priority = node_int(node_get(object, "priority"), 0, INT32_MIN, INT32_MAX);
+	stream->priority = MIN(MAX(priority, highest), 0);
+	stream->nonblocking = !node_bool(node_get(object, "blocking"), true);
+	scenario_read_sms(scenario, node_get(object, "sms"), &stream->sms);
+}
+
+static void add_value(struct scenario_buffer *buffer, struct node value)
+{
+	*cli_append(buffer->values, buffer->value_count) = value_read(value, buffer->type);
+}
+
+static void read_buffer(struct reader *reader, struct node object)
+{
+	struct scenario *scenario = reader->scenario;
+	struct scenario_buffer *buffer = cli_append(scenario->buffers, scenario->buffer_count);
+	struct node values = node_get(object, "values");
+
+	node_keys(object, "name process type count values host");
+	buffer->place = object;
+	buffer->name = declare(reader->buffers, object, scenario->buffer_count - 1);
+	buffer->process = read_owner(reader, object);
+	buffer->type = node_choice(node_need(object, "type"), VALUE_TYPES);
+	buffer->count = node_int(node_need(object, "count"), 1, 1, MAX_BYTES / 8);
+	buffer->host = node_bool(node_get(object, "host"), false);
+
+	if (json_is_string(values.value)) {
+		node_choice(values, "index");
+		buffer->holds_indexes = true;
+	} else if (json_is_array(values.value)) {
+		if (node_count(values) > buffer->count)
+			node_fail(values, "has more values than the buffer's count");
+		for (struct node value = node_items(values); node_next(&value);)
+			add_value(buffer, value);
+	} else if (values.value) {
+		add_value(buffer, values);
+	}
+}
+
+static size_t process_of(const struct reader *reader, const struct scenario_op *op)
+{
+	return reader->scenario->streams[op->stream].process;
+}
+
+/* Add the buffer that @node names to the arguments, and give its size in bytes. */
+static uint64_t add_buffer(struct reader *reader, struct scenario_op *op, struct node node)
+{
+	size_t index = look_up(reader->buffers, node, "the list of buffers");
+	const struct scenario_buffer *buffer;
+
+	if (node.input->error)
+		return 0;
+	buffer = &reader->scenario->buffers[index];
+	if (buffer->process != process_of(reader, op))
+		node_fail(node, "the buffer belongs to another process");
+	*cli_append(op->args, op->arg_count) = (struct scenario_value){
+		.place = node, .is_buffer = true, .buffer = index, .size = sizeof(uint64_t),
+	};
+	return buffer->count * value_size(buffer->type);
+}
+
+static void add_number(struct scenario_op *op, struct node node)
+{
+	const char *key = json_object_iter_key(json_object_iter(node.value));
+	struct node name = node;
+	enum value_type type;
+
+	if (json_object_size(node.value) != 1 || !strcmp(key, "comment")) {
+		node_fail(node, "must be a buffer's name, or a number with its type: {\"u32\": 5}");
+		return;
+	}
+	node_keys(node, VALUE_TYPES);
+	name.value = json_string(key);
+	type = node_choice(name, VALUE_TYPES);
+	json_decref(name.value);
+	*cli_append(op->args, op->arg_count) = (struct scenario_value){
+		.place = node,
+		.bits = value_read(node_get(node, key), type),
+		.size = value_size(type),
+	};
+}
+
+static void read_code(struct reader *reader, struct scenario_op *op)
+{
+	node_keys(op->place, KERNEL_KEYS "ptx kernel args");
+	op->op.kind = VSIMT_OP_LAUNCH;
+	op->ptx = node_text(node_need(op->place, "ptx"), "");
+	op->kernel = node_text(node_get(op->place, "kernel"), op->name);
+	for (struct node arg = node_items(node_get(op->place, "args")); node_next(&arg);) {
+		if (json_is_string(arg.value))
+			add_buffer(reader, op, arg);
+		else
+			add_number(op, arg);
+	}
+}
+
+static void add_hold(struct reader *reader, struct scenario_op *op, struct node time)
+{
+	*cli_append(op->holds, op->hold_count) = scenario_read_time(reader->scenario, time, 1);
+}
+
+static void read_holds(struct reader *reader, struct scenario_op *op)
+{
+	struct node holds = node_need(op->place, "hold_us");
+	const __u32 *grid = op->op.launch.grid;
+	double blocks = (double)grid[0] * grid[1] * grid[2];
+
+	if (node_bool(node_get(op->place, "wall_clock"), false))
+		op->op.flags |= VSIMT_HOLD_WALL_CLOCK;
+	if (!json_is_array(holds.value)) {
+		add_hold(reader, op, holds);
+		return;
+	}
+	if (node_count(holds) != blocks)
+		node_fail(holds, "has %zu values for %.0f blocks", node_count(holds), blocks);
+	if (node_count(holds) > VSIMT_MAX_HOLDS)
+		node_fail(holds, "has more than the limit of %d values", VSIMT_MAX_HOLDS);
+	for (struct node hold = node_items(holds); node_next(&hold);)
+		add_hold(reader, op, hold);
+}
+
+static void read_shape(struct node object, bool has_code, struct vsimt_shape *shape)
+{
+	struct node carveout = node_get(object, "carveout");
+
+	scenario_read_dimensions(node_need(object, "threads"), shape->block);
+	shape->registers = node_int(node_get(object, "regs"), has_code ? 0 : DEFAULT_REGISTERS,
+				    0, INT32_MAX);
+	shape->shared = node_int(node_get(object, "shared"), 0, 0, INT32_MAX);
+	shape->local = node_int(node_get(object, "local"), 0, 0, INT32_MAX);
+	shape->carveout_percent = node_int(carveout, 0, 0, 100);
+	shape->flags = VSIMT_SHAPE_SHARED_OPTIN | (carveout.value ? VSIMT_SHAPE_CARVEOUT : 0);
+}
+
+static void read_kernel(struct reader *reader, struct scenario_op *op)
+{
+	const struct scenario *scenario = reader->scenario;
+	struct vsimt_op_launch *launch = &op->op.launch;
+	struct node object = op->place, hint = node_get(object, "hint");
+	bool has_code = node_get(object, "ptx").value;
+
+	if (has_code)
+		read_code(reader, op);
+	else
+		node_keys(object, KERNEL_KEYS "hold_us wall_clock");
+	node_need(object, "name");
+	scenario_read_dimensions(node_need(object, "blocks"), launch->grid);
+	read_shape(object, has_code, &launch->shape);
+	if (!has_code)
+		read_holds(reader, op);
+
+	if (node_bool(node_get(object, "cooperative"), false))
+		op->op.flags |= VSIMT_LAUNCH_COOPERATIVE;
+	scenario_read_sms(scenario, node_get(object, "sms"), &op->sms);
+	launch->deadline = scenario_read_time(scenario, node_get(object, "deadline_us"), 1);
+	if (hint.value && node_get(object, "hint_us").value)
+		node_fail(hint, "give either \"hint\" or \"hint_us\"");
+	launch->hint = node_int(hint, scenario_read_time(scenario, node_get(object, "hint_us"), 1),
+				0, INT64_MAX);
+}
+
+static void read_time_only(struct scenario_op *op)
+{
+	op->op.flags |= VSIMT_COPY_TIME_ONLY;
+	op->op.copy.width = node_int(node_need(op->place, "bytes"), 1, 1, MAX_BYTES);
+}
+
+static void read_copy(struct reader *reader, struct scenario_op *op)
+{
+	static const __u16 directions[] = { VSIMT_COPY_FROM_HOST, VSIMT_COPY_TO_HOST, 0 };
+	struct node object = op->place;
+	uint64_t to, from;
+
+	if (!node_get(object, "to").value && !node_get(object, "from").value) {
+		node_keys(object, OP_KEYS "bytes direction to from");
+		op->op.flags = directions[node_choice(node_get(object, "direction"),
+						      "to_device to_host on_device")];
+		read_time_only(op);
+		return;
+	}
+	node_keys(object, OP_KEYS "bytes to from");
+	to = add_buffer(reader, op, node_need(object, "to"));
+	from = add_buffer(reader, op, node_need(object, "from"));
+	op->op.copy.width = node_int(node_get(object, "bytes"), from, 1, MIN(to, from));
+	if (op->op.copy.width > to)
+		node_fail(node_get(object, "to"), "holds %" PRIu64 " bytes, but the copy has %"
+			  PRIu64, to, from);
+}
+
+static void read_fill(struct reader *reader, struct scenario_op *op)
+{
+	struct node object = op->place, to = node_get(object, "to");
+	uint64_t size;
+
+	node_keys(object, OP_KEYS "bytes to byte");
+	op->op.copy.src = value_read(node_get(object, "byte"), VALUE_U8) * 0x0101010101010101;
+	if (!to.value) {
+		op->op.copy.src = 0;
+		read_time_only(op);
+		return;
+	}
+	size = add_buffer(reader, op, to);
+	op->op.copy.width = node_int(node_get(object, "bytes"), size, 1, size);
+}
+
+static void read_event(struct reader *reader __attribute__((__unused__)), struct scenario_op *op)
+{
+	node_keys(op->place, OP_KEYS);
+	node_need(op->place, "name");
+}
+
+static void read_wait(struct reader *reader, struct scenario_op *op)
+{
+	struct node target;
+
+	node_keys(op->place, OP_KEYS "for");
+	target = node_need(op->place, "for");
+	op->awaited = look_up(reader->ops, target, "the operations before this one");
+	if (process_of(reader, &reader->scenario->ops[op->awaited]) != process_of(reader, op))
+		node_fail(target, "that operation belongs to another process");
+}
+
+static void read_delay(struct reader *reader, struct scenario_op *op)
+{
+	node_keys(op->place, OP_KEYS "delay_us");
+	op->op.cycles = scenario_read_time(reader->scenario, node_need(op->place, "delay_us"), 1);
+}
+
+static size_t read_op_stream(struct reader *reader, struct node object)
+{
+	struct node name = node_get(object, "stream"), owner = node_get(object, "process");
+	size_t process = read_owner(reader, object), stream;
+
+	if (!strcmp(node_text(name, "null"), "null"))
+		return reader->scenario->processes[process].null_stream;
+	stream = look_up(reader->streams, name, "the list of streams");
+	if (owner.value && reader->scenario->streams[stream].process != process)
+		node_fail(owner, "the stream belongs to another process");
+	return stream;
+}
+
+static void read_op(struct reader *reader, struct node object)
+{
+	static const struct {
+		enum vsimt_op_kind kind;
+		void (*read)(struct reader *reader, struct scenario_op *op);
+	} types[] = {
+		{ VSIMT_OP_HOLD, read_kernel }, { VSIMT_OP_COPY, read_copy },
+		{ VSIMT_OP_FILL, read_fill }, { VSIMT_OP_TIMESTAMP, read_event },
+		{ VSIMT_OP_WAIT, read_wait }, { VSIMT_OP_DELAY, read_delay },
+	};
+	struct scenario *scenario = reader->scenario;
+	struct node type = node_get(object, "type");
+	unsigned int choice = node_choice(type, "kernel copy fill event wait delay");
+	const char *name = scenario_read_name(node_get(object, "name"), node_text(type, "kernel"));
+	size_t stream = read_op_stream(reader, object);
+	struct scenario_op *op = scenario_add_op(scenario, object, name, stream,
+						 types[choice].kind);
+
+	op->op.release = scenario_read_time(scenario, node_get(object, "at_us"), 1);
+	types[choice].read(reader, op);
+	json_object_set_new(reader->ops, name, json_integer(scenario->op_count - 1));
+}
+
+void scenario_read_native(struct scenario *scenario, struct node top)
+{
+	struct reader reader = {
+		scenario, json_object(), json_object(), json_object(), json_object(),
+	};
+
+	node_keys(top, "version name profile policies processes streams buffers ops");
+	for (struct node process = node_items(node_get(top, "processes")); node_next(&process);)
+		read_process(&reader, process);
+	if (!scenario->process_count)
+		scenario_add_process(scenario, top, "main");
+	for (struct node stream = node_items(node_get(top, "streams")); node_next(&stream);)
+		read_stream(&reader, stream);
+	for (struct node buffer = node_items(node_get(top, "buffers")); node_next(&buffer);)
+		read_buffer(&reader, buffer);
+	for (struct node op = node_items(node_need(top, "ops")); node_next(&op);)
+		read_op(&reader, op);
+
+	json_decref(reader.processes);
+	json_decref(reader.streams);
+	json_decref(reader.buffers);
+	json_decref(reader.ops);
+}

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Playing a scenario on a device. */
+#include <errno.h>
+
+#include "player.h"
+
+void player_check(int result, struct node place)
+{
+	if (result < 0)
+		node_fail(place, "%s", vsimt_why());
+	input_check(place.input);
+}
+
+static void open_process(struct player *player, size_t index)
+{
+	const struct scenario_process *process = &player->scenario->processes[index];
+	struct vsimt_context_set settings = process->settings;
+
+	player_check(vsimt_open_group(player->session->group, &player->contexts[index]),
+		     process->place);
+	if (settings.mask)
+		player_check(vsimt_set_context(player->contexts[index], &settings), process->place);
+}
+
+static void create_stream(struct player *player, size_t index)
+{
+	const struct scenario_stream *stream = &player->scenario->streams[index];
+	uint32_t flags = stream->nonblocking ? VSIMT_STREAM_NONBLOCKING : 0;
+	const uint64_t *sms = stream->sms.given ? stream->sms.words : NULL;
+
+	if (stream->is_null)
+		return;
+	player_check(vsimt_create_stream(player->contexts[stream->process], flags, stream->priority,
+					 sms, &player->streams[index].handle), stream->place);
+}
+
+static void create_buffer(struct player *player, size_t index)
+{
+	const struct scenario_buffer *buffer = &player->scenario->buffers[index];
+	size_t size = value_size(buffer->type);
+
+	player_check(vsimt_alloc(player->contexts[buffer->process], buffer->count * size,
+				 buffer->host ? VSIMT_BUFFER_HOST : 0, &player->buffers[index]),
+		     buffer->place);
+	if (!buffer->holds_indexes && !buffer->value_count)
+		return;
+	for (uint64_t i = 0; i < buffer->count; i++) {
+		uint64_t bits = buffer->holds_indexes ? value_of_index(i, buffer->type) :
+							buffer->values[i % buffer->value_count];
+
+		memcpy((char *)player->buffers[index] + i * size, &bits, size);
+	}
+}
+
+static void prepare_launch(struct player *player, size_t index)
+{
+	const struct scenario_op *source = &player->scenario->ops[index];
+	struct vsimt_op_launch *launch = &player->ops[index].op.launch;
+
+	launch->name = vsimt_address(source->name);
+	if (source->sms.given)
+		launch->sm_mask = vsimt_address(source->sms.words);
+	if (source->ptx) {
+		player_prepare_code(player, index);
+	} else {
+		launch->data = vsimt_address(source->holds);
+		launch->data_size = source->hold_count * sizeof(*source->holds);
+	}
+}
+
+static bool is_launch(const struct vsimt_op *op)
+{
+	return op->kind == VSIMT_OP_LAUNCH || op->kind == VSIMT_OP_HOLD;
+}
+
+static void prepare_op(struct player *player, size_t index)
+{
+	const struct scenario_op *source = &player->scenario->ops[index];
+	struct vsimt_op *op = &player->ops[index].op;
+
+	*op = source->op;
+	op->tag = index + 1;
+	op->stream = player->streams[source->stream].handle;
+	if (is_launch(op)) {
+		prepare_launch(player, index);
+		return;
+	}
+	if (source->arg_count > 0)
+		op->copy.dst = vsimt_address(player->buffers[source->args[0].buffer]);
+	if (source->arg_count > 1)
+		op->copy.src = vsimt_address(player->buffers[source->args[1].buffer]);
+}
+
+void player_prepare(struct player *player, const struct scenario *scenario,
+		    const struct session *session)
+{
+	*player = (struct player){
+		.scenario = scenario,
+		.session = session,
+		.contexts = cli_calloc(scenario->process_count, sizeof(*player->contexts)),
+		.streams = cli_calloc(scenario->stream_count, sizeof(*player->streams)),
+		.buffers = cli_calloc(scenario->buffer_count, sizeof(*player->buffers)),
+		.ops = cli_calloc(scenario->op_count, sizeof(*player->ops)),
+		.tasks = cli_calloc(scenario->task_count, sizeof(*player->tasks)),
+	};
+	for (size_t i = 0; i < scenario->process_count; i++)
+		open_process(player, i);
+	for (size_t i = 0; i < scenario->stream_count; i++)
+		create_stream(player, i);
+	for (size_t i = 0; i < scenario->buffer_count; i++)
+		create_buffer(player, i);
+	for (size_t i = 0; i < scenario->op_count; i++)
+		prepare_op(player, i);
+}
+
+static const char *op_name(const void *scenario_pointer, uint64_t tag)
+{
+	const struct scenario *scenario = scenario_pointer;
+
+	return tag ? scenario->ops[tag - 1].name : NULL;
+}
+
+void player_name_parts(const struct player *player, struct tally *tally)
+{
+	const struct scenario *scenario = player->scenario;
+	uint32_t *numbers = cli_calloc(scenario->process_count, sizeof(*numbers));
+	struct vsimt_info info;
+
+	for (size_t i = 0; i < scenario->process_count; i++) {
+		session_check(vsimt_get_info(vsimt_fd(player->contexts[i]), &info));
+		numbers[i] = info.context;
+		tally_process(tally, info.context, scenario->processes[i].name);
+	}
+	for (size_t i = 0; i < scenario->stream_count; i++)
+		tally_stream(tally, numbers[scenario->streams[i].process],
+			     player->streams[i].handle, scenario->streams[i].name);
+	tally->title = scenario->name;
+	tally->op_name = op_name;
+	tally->op_name_data = scenario;
+	free(numbers);
+}
+
+void player_submit(struct player *player, size_t index)
+{
+	const struct scenario_op *source = &player->scenario->ops[index];
+	size_t process = player->scenario->streams[source->stream].process;
+	uint64_t origin = player->session->info.now;
+	struct vsimt_op op = player->ops[index].op;
+	int result;
+
+	if (op.release)
+		op.release += origin;
+	if (is_launch(&op) && op.launch.deadline)
+		op.launch.deadline += origin;
+	if (op.kind == VSIMT_OP_WAIT)
+		op.seq = player->ops[source->awaited].seq;
+
+	/* After a fault the other processes go on, and player_wait() reports it. */
+	result = vsimt_submit(player->contexts[process], &op, 1, &player->ops[index].seq);
+	if (result != -EIO)
+		player_check(result, source->place);
+	player->streams[source->stream].last_seq = player->ops[index].seq;
+}
+
+bool player_wait(struct player *player)
+{
+	bool completed = true;
+
+	for (size_t i = 0; i < player->scenario->process_count; i++) {
+		char *why, *where;
+
+		if (vsimt_wait_all(player->contexts[i]) >= 0)
+			continue;
+		why = cli_printable(vsimt_why(), SIZE_MAX);
+		where = player_locate_fault(player, i);
+		warnx("process %s: %s%s", player->scenario->processes[i].name, why, where);
+		free(where);
+		free(why);
+		completed = false;
+	}
+	return completed;
+}

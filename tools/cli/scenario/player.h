@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Playing a scenario on a device. What the driver refuses is a mistake in the file. */
+#ifndef VSIMT_PLAYER_H
+#define VSIMT_PLAYER_H
+
+#include "cli/report/tally.h"
+#include "ptx/vsimt_ptx.h"
+#include "scenario.h"
+
+/* A PTX file, loaded in one process. */
+struct player_program {
+	const char *path;
+	size_t process;
+	struct vsimt_ptx_module *module;
+	uint32_t handle;
+};
+
+struct player_stream {
+	uint32_t handle;
+	uint64_t last_seq;
+};
+
+/* @data is what op.launch.data points to. */
+struct player_op {
+	struct vsimt_op op;
+	void *data;
+	uint64_t seq;
+};
+
+/* One pass of a task over its steps, in cycles. */
+struct player_iteration {
+	uint64_t start;
+	uint64_t end;
+};
+
+struct player_task {
+	uint32_t alarm_stream;
+	size_t step;
+	bool waiting;
+	bool at_barrier;
+	struct player_iteration *iterations;
+	size_t iteration_count;
+};
+
+/* But for @programs, the arrays match the scenario's. An operation's tag is its index plus one. */
+struct player {
+	const struct scenario *scenario;
+	const struct session *session;
+	struct vsimt_context **contexts;
+	struct player_stream *streams;
+	void **buffers;
+	struct player_op *ops;
+	struct player_task *tasks;
+	struct player_program *programs;
+	size_t program_count;
+};
+
+/* Make the contexts, streams, buffers and programs. */
+void player_prepare(struct player *player, const struct scenario *scenario,
+		    const struct session *session);
+
+/* Give the scenario's names to the reports. */
+void player_name_parts(const struct player *player, struct tally *tally);
+
+void player_submit(struct player *player, size_t op);
+void player_run_tasks(struct player *player);
+
+/* Wait for everything. If a process ended in a fault, say so and give false. */
+bool player_wait(struct player *player);
+
+/* Exit, blaming @place, if @result is an error of libvsimt's. */
+void player_check(int result, struct node place);
+
+/* Fill in the program, kernel and parameters of a launch. */
+void player_prepare_code(struct player *player, size_t op);
+
+/* Where the instruction at fault is in its PTX file, or "". Free it. */
+char *player_locate_fault(const struct player *player, size_t process);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The result files of the CUDA scheduling examiner. Their times are seconds. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "results.h"
+#include "uapi/vsimt_isa.h"
+
+struct block {
+	uint64_t start;
+	uint64_t end;
+	uint32_t sm;
+};
+
+/* A launch, whose @blocks are in index order once it has completed. */
+struct launch {
+	struct vsimt_trace_op op;
+	struct block *blocks;
+	size_t block_count;
+};
+
+/* The launches of one operation of the scenario: one for each iteration. */
+struct history {
+	struct launch *launches;
+	size_t count;
+};
+
+/* Launches of one stream never overlap, so @running has one for each of the tally's streams. */
+struct results {
+	struct view view;
+	const struct player *player;
+	const char *folder;
+	struct launch *running;
+	struct history *histories;
+};
+
+static void add_stay(struct view *view, const struct stay *stay)
+{
+	struct launch *launch = &((struct results *)view)->running[stay->stream->id];
+
+	while (launch->block_count <= stay->cta->block)
+		cli_append(launch->blocks, launch->block_count);
+	launch->blocks[stay->cta->block] = (struct block){
+		stay->block.start, stay->cta->end, stay->block.sm,
+	};
+}
+
+static void add_op(struct view *view, const struct completion *completion)
+{
+	struct results *results = (struct results *)view;
+	struct launch *launch = &results->running[completion->stream->id];
+	struct history *history = &results->histories[completion->op->tag - 1];
+
+	launch->op = *completion->op;
+	*cli_append(history->launches, history->count) = *launch;
+	*launch = (struct launch){};
+}
+
+static double seconds(const struct results *results, uint64_t cycles)
+{
+	return cycles / (1e6 * results->player->session->profile.clock_mhz);
+}
+
+static json_t *kernel_json(const struct results *results, const char *name,
+			   const struct launch *launch, uint64_t synced)
+{
+	const struct vsimt_trace_op *op = &launch->op;
+	json_t *times = json_array(), *sms = json_array();
+	double submit = seconds(results, op->submit);
+
+	for (size_t i = 0; i < launch->block_count; i++) {
+		json_array_append_new(times, json_real(seconds(results, launch->blocks[i].start)));
+		json_array_append_new(times, json_real(seconds(results, launch->blocks[i].end)));
+		json_array_append_new(sms, json_integer(launch->blocks[i].sm));
+	}
+	return json_pack("{sssIsisis[fff]sososi}", "kernel_name", name,
+			 "block_count", (json_int_t)launch->block_count,
+			 "thread_count", op->block[0] * op->block[1] * op->block[2],
+			 "shared_memory", op->shared,
+			 "cuda_launch_times", submit, submit, seconds(results, synced),
+			 "block_times", times, "block_smids", sms, "cpu_core", 0);
+}
+
+static void add_iteration(const struct results *results, size_t index, size_t number, json_t *times)
+{
+	const struct scenario *scenario = results->player->scenario;
+	const struct scenario_task *task = &scenario->tasks[index];
+	const struct player_iteration *iteration =
+		&results->player->tasks[index].iterations[number];
+	double start = seconds(results, iteration->start), end = seconds(results, iteration->end);
+
+	json_array_append_new(times, json_pack("{s[ff] s[ff] s[ff] s[ff]}",
+					       "cpu_times", start, end,
+					       "copy_in_times", start, start,
+					       "execute_times", start, end,
+					       "copy_out_times", end, end));
+	for (size_t i = 0; i < task->step_count; i++) {
+		size_t op = task->steps[i].operand;
+		bool last = i + 2 == task->step_count;
+
+		if (task->steps[i].kind != STEP_SUBMIT ||
+		    scenario->ops[op].op.kind != VSIMT_OP_HOLD ||
+		    number >= results->histories[op].count)
+			continue;
+		json_array_append_new(times, kernel_json(results, scenario->ops[op].name,
+							 &results->histories[op].launches[number],
+							 last ? iteration->end : 0));
+	}
+}
+
+static json_t *task_json(const struct results *results, size_t index)
+{
+	const struct scenario *scenario = results->player->scenario;
+	const struct scenario_task *task = &scenario->tasks[index];
+	json_t *times = json_pack("[{}]");
+
+	for (size_t i = 0; i < results->player->tasks[index].iteration_count; i++)
+		add_iteration(results, index, i, times);
+	return json_pack("{ss*sssO*sisO*sfsisiso}",
+			 "scenario_name", scenario->name,
+			 "benchmark_name", task->title,
+			 "label", node_get(task->place, "label").value,
+			 "max_resident_threads",
+			 scenario->profile->sms * scenario->profile->sm_warps * VSIMT_WARP_SIZE,
+			 "data_size", node_get(task->place, "data_size").value,
+			 "release_time", seconds(results, task->release),
+			 "PID", (int)task->process + 1, "TID", (int)index + 1, "times", times);
+}
+
+/* A config chooses its files' names, but only the command line chooses their folder. */
+static void write_task(const struct results *results, size_t index)
+{
+	struct node benchmark = results->player->scenario->tasks[index].place;
+	const char *name = node_text(node_get(benchmark, "log_name"), NULL);
+	json_t *object;
+	char *path;
+	FILE *file;
+
+	if (name && !strcmp(name, "/dev/null"))
+		return;
+	path = name ? cli_format("%s/%s", results->folder, basename(name)) :
+		      cli_format("%s/benchmark_%zu.json", results->folder, index + 1);
+	file = cli_create(path);
+	object = task_json(results, index);
+	json_dumpf(object, file, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+	fputc('\n', file);
+	cli_close(file, path);
+	json_decref(object);
+	free(path);
+}
+
+static void finish(struct view *view)
+{
+	struct results *results = (struct results *)view;
+
+	for (size_t i = 0; i < results->player->scenario->task_count; i++)
+		write_task(results, i);
+}
+
+struct view *results_view(const struct player *player, const char *folder)
+{
+	const struct scenario *scenario = player->scenario;
+	struct results *results = cli_calloc(1, sizeof(*results));
+
+	if (mkdir(folder, 0777) && errno != EEXIST)
+		err(EXIT_FAILURE, "cannot make %s", folder);
+	*results = (struct results){
+		.view = { .stay = add_stay, .complete = add_op, .finish = finish },
+		.player = player,
+		.folder = folder,
+		.running = cli_calloc(scenario->stream_count, sizeof(*results->running)),
+		.histories = cli_calloc(scenario->op_count, sizeof(*results->histories)),
+	};
+	return &results->view;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The result files of the CUDA scheduling examiner. */
+#ifndef VSIMT_RESULTS_H
+#define VSIMT_RESULTS_H
+
+#include "cli/report/report.h"
+#include "player.h"
+
+/* A view that writes a file in @folder for each of the player's tasks. */
+struct view *results_view(const struct player *player, const char *folder);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The device that a command's work runs on, and the options that choose it. */
+#ifndef VSIMT_SESSION_H
+#define VSIMT_SESSION_H
+
+#include "libvsimt.h"
+#include "profile.h"
+
+#define SESSION_LEVELS	"context queue place warp"
+
+extern const char *const session_levels[VSIMT_LEVEL_COUNT];
+
+/* @private_option names one that was given and that only a private device takes. */
+struct session_options {
+	const char *device;
+	const char *profile;
+	const char *policies[VSIMT_LEVEL_COUNT];
+	uint32_t workers;
+	uint32_t flags;
+	uint64_t seed;
+	const char *private_option;
+};
+
+/* Its input is a struct session_options. */
+extern const struct argp session_argp;
+
+/* @info is from the start, so its clock is the origin of all reported times. */
+struct session {
+	int group;
+	struct vsimt_profile profile;
+	struct vsimt_info info;
+	uint64_t seed;
+};
+
+/* Give @result, or exit with libvsimt's reason if it is an error. */
+int session_check(int result);
+
+/* A context of the shared device at @path, or of the default one. */
+struct vsimt_context *session_connect(const char *path);
+
+struct profile_list session_builtins(struct vsimt_context *context);
+
+/* A valid profile, from the name of a built-in one or the path of a file. */
+void session_find_profile(struct vsimt_context *context, const char *name,
+			  struct vsimt_profile *profile);
+
+/* The "profile" and "policies" of @file, which may be empty, apply where no option does. */
+void session_open(struct session *session, const struct session_options *options,
+		  struct node file);
+
+/* The policy in force, as "name" or "name:param=value,...". Free it. */
+char *session_policy(const struct session *session, enum vsimt_policy_level level);
+
+#endif
