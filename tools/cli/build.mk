@@ -3,3 +3,5 @@
 CLI_SOURCES += $(wildcard tools/cli/report/*.c tools/cli/scenario/*.c)
 CLI_ARCHIVES += $(LIBVSIMT) $(LIBVSIMT_PTX)
 CLI_LIBS += -lelf -ljansson -lm -pthread
+
+$(call copy,build/share/vsimt/scenarios,$(wildcard tools/cli/examples/*))

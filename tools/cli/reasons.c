@@ -3,7 +3,8 @@
 #include "cli.h"
 #include "reasons.h"
 
-#define REASON_KEY(name, key, ...) key,
+#define REASON_KEY(name, key, ...) \
+	[VSIMT_WAIT_##name] = (key),
 
 const char *const reason_keys[] = { VSIMT_WAIT_REASONS(REASON_KEY) };
 
