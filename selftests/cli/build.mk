@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-CLI_INPUT := tools/cli/cli.c tools/cli/input.c
+CLI_INPUT := selftests/fuzz/json_mutator.c tools/cli/cli.c tools/cli/input.c
 CLI_READERS := $(addprefix tools/cli/scenario/,scenario.c native.c examiner.c value.c)
 
 $(call fuzzer,scenario,selftests/fuzz/scenario.c $(CLI_INPUT) $(CLI_READERS),-ljansson -lm,$\
