@@ -7,3 +7,18 @@ $(call fuzzer,scenario,selftests/fuzz/scenario.c $(CLI_INPUT) $(CLI_READERS),-lj
 	selftests/cli/data tools/cli/examples)
 $(call fuzzer,profile,selftests/fuzz/profile.c $(CLI_INPUT) tools/cli/profile.c,-ljansson -lm,$\
 	selftests/cli/data/profile.json)
+
+$(foreach name,queues placement property scenario examiner profiles reports,$\
+	$(call test,selftests/cli/$(name)_test.py,uml))
+
+$(call program,build/selftests/cli/client,selftests/cli/client.c $(LIBVSIMT),-pthread)
+$(call test,selftests/cli/run_test.sh,uml,$(addprefix build/selftests/cli/,client client-static))
+
+# What nvcc makes by default: GPU code, and no need for a shared libcudart.
+build/selftests/cli/client-static: build/selftests/cli/client
+	$(call say,OBJCOPY)
+	$(Q)objcopy --add-section .nv_fatbin=selftests/cli/client.c $< $@
+
+CUDA_HOME ?= /usr/local/cuda
+$(call cflags,selftests/cli/occupancy_test,-isystem $(CUDA_HOME)/include)
+$(call kselftest,selftests/cli/occupancy_test.c $(LIBVSIMT),uml,-pthread)

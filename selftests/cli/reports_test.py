@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""Statistics, the summary, traces and pictures."""
+
+import os
+import pty
+import re
+import resource
+import subprocess
+from collections import defaultdict
+from xml.etree import ElementTree
+
+import tap
+from harness import (EXAMPLES, SCRATCH, Json, contains, equal, kernel, load, play, save, scenario,
+                     vsimt)
+
+SVG = "{http://www.w3.org/2000/svg}"
+TWO_WAVES = scenario("toy", kernel("K", "a", blocks=6, threads=128, shared=520),
+                     kernel("L", "b", threads=96, at=0.5),
+                     {"type": "copy", "stream": "b", "bytes": 1_000_000_000})
+
+
+def tracks(name: str) -> dict[tuple[str, str], list[Json]]:
+    """A trace's slices by the names of their process and thread. Those of a track may not overlap."""
+    events = load(name)["traceEvents"]
+    names = {(event["name"], event["tid"]): event["args"]["name"] for event in events
+             if event["ph"] == "M"}
+    found: dict[tuple[str, str], list[Json]] = defaultdict(list)
+    for event in sorted((event for event in events if event["ph"] == "X"), key=lambda e: e["ts"]):
+        track = found[names["process_name", event["pid"]], names["thread_name", event["tid"]]]
+        assert not track or track[-1]["ts"] + track[-1]["dur"] < event["ts"] + 0.0005, event
+        track.append(event)
+    return found
+
+
+def test_waiting_times() -> None:
+    run = play(scenario("toy", kernel("K", blocks=200, threads=384, hold_us=list(range(200)))))
+    waits = sorted(row["start_ns"] - row["submit_ns"] for row in run.rows)
+    for summary in (run.stats["wait_cycles"], run.stats["processes"][0]["wait_cycles"]):
+        for percent in (50, 90, 95, 99):
+            assert 1 <= summary[f"p{percent}"] / waits[2 * percent - 1] < 1.01, summary
+        equal((summary["max"], summary["mean"]), (waits[-1], round(sum(waits) / 200)))
+    equal(sum(run.stats["wait_reasons"].values()), sum(waits))
+    equal(run.stats["cycles"], run.entry("K")["end"])
+
+
+def test_counters_add_up() -> None:
+    stats = play(EXAMPLES / "saxpy.json").stats
+    for parts in (stats["kernels"], stats["processes"], stats["sms"]):
+        for key in ("ctas", "warp_instructions", "thread_instructions", "l1_misses"):
+            equal(sum(part[key] for part in parts), stats[key])
+    saxpy = stats["kernels"][0]
+    assert abs(saxpy["ipc"] * saxpy["cycles"] / saxpy["warp_instructions"] - 1) < 1e-5
+    assert 0.9 < saxpy["lane_utilization"] <= 1 and 0.1 < saxpy["achieved_occupancy"] <= 8 / 64
+    assert "host" not in stats and play(EXAMPLES / "saxpy.json", "--host-time").stats["host"]["ns"]
+
+
+def test_the_summary_says_what_limited_each_kernel() -> None:
+    contains(play(TWO_WAVES).stderr, "K: 6 blocks of 128 threads in 200 ms",
+             "2 blocks an SM, limited by shared: 67% possible, 50% achieved",
+             "for the last block: shared 100%", "tail       100 ms (50%)", "queue 100%")
+    assert re.search(r"stalls .*: memory \d\d%", play(EXAMPLES / "saxpy.json").stderr)
+    equal(play(TWO_WAVES, "--quiet").stderr, "")
+
+
+def test_the_summary_keeps_to_the_longest_kernels() -> None:
+    text = play(scenario("toy", *(kernel(f"K{n}", hold=1 + n % 10) for n in range(20)))).stderr
+    equal(re.findall(r"^  (K\d+):", text, re.M), ["K7", "K8", "K9", "K17", "K18", "K19"])
+    contains(text, "and 14 other kernels")
+
+
+def test_the_trace_has_streams_engines_and_sms() -> None:
+    play(TWO_WAVES, "--trace", "trace.json")
+    found = {track: [event["name"] for event in events if event["name"] != "queued"]
+             for track, events in tracks("trace.json").items()}
+    equal((found["main", "stream a"], found["main", "stream b"]), (["K"], ["L", "copy"]))
+    equal(found["copy engines", "copy engine 0"], ["copy"])
+    equal(sorted(name for track in found if track[0][:2] == "SM" for name in found[track]),
+          ["K"] * 6 + ["L"])
+
+
+def test_the_picture_has_each_block_to_scale() -> None:
+    play(TWO_WAVES, "--svg", "picture.svg")
+    boxes = {box.findtext(SVG + "title"): {key: float(box.attrib[key]) for key in ("x", "y", "height")}
+             for box in ElementTree.parse(SCRATCH / "picture.svg").iter(SVG + "rect") if len(box)}
+    equal(set(boxes), {f"K: {block}" for block in range(6)} | {"L: 0"})
+    assert abs(boxes["L: 0"]["height"] / boxes["K: 0"]["height"] - 96 / 128) < 0.01
+    assert boxes["K: 2"]["y"] < boxes["K: 0"]["y"] < boxes["K: 1"]["y"]
+    assert boxes["K: 0"]["x"] == boxes["K: 3"]["x"] < boxes["K: 4"]["x"] - 200
+
+
+def test_the_text_timeline() -> None:
+    text = play(TWO_WAVES, "--timeline").stdout
+    for row in (r"SM 0 +\|A{20}A+a* {18,20}\|", r"copy 0 +\| {39,41}={19,21}\|",
+                r"kernel A +\|#{40,41} +\|", r"kernel B +\| {9,10}\.{9,11}#{20,22} +\|", "A = K +B = L"):
+        assert re.search(row, text), f"no {row} in:\n{text}"
+
+
+def test_the_warp_view() -> None:
+    run = play(EXAMPLES / "saxpy.json", "--warps", 0)
+    equal((run.stdout.count("|\n warp"), run.stdout.count("\nscheduler ")), (8, 4))
+    start, end = run.entry("saxpy")["start"], run.entry("saxpy")["end"]
+    whole = play(EXAMPLES / "saxpy.json", "--warps", f"0:{start}-{end}").stdout
+    contains(whole, f" {run.stats['sms'][0]['warp_instructions']} issues", "mmmm")
+    contains(play(EXAMPLES / "saxpy.json", "--warps", "0:0-9").stdout, f"cycles {start}-{end}")
+
+
+def test_names_stay_text() -> None:
+    name = '<b a="1">&,\n\x1b[2J\\' + "é" * 200
+    run = play(scenario("toy", kernel(name, name), kernel("=1+1")), "--svg", "picture.svg",
+               "--trace", "trace.json", "--timeline")
+    equal([row["kernel"] for row in run.rows], [name, "'=1+1"])
+    equal((run.rows[0]["stream"], run.stats["kernels"][0]["name"]), (name, name))
+    equal(tracks("trace.json")["main", "stream " + name][-1]["name"], name)
+    contains("".join(ElementTree.parse(SCRATCH / "picture.svg").getroot().itertext()), '<b a="1">&,')
+    assert "\x1b" not in run.stdout + run.stderr
+
+
+def test_a_million_blocks_give_small_reports_in_little_memory() -> None:
+    work = scenario("v100", kernel("K", blocks=1_000_000, threads=256, hold_us=1))
+    subprocess.run(["vsimt", "scenario", "--quiet", "--stats", "stats.json", "--svg", "picture.svg",
+                    "--trace", "trace.json", "--timeline", save("million.json", work)],
+                   cwd=SCRATCH, check=True, capture_output=True)
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 48 * 1024
+    assert (SCRATCH / "picture.svg").stat().st_size < 1 << 20
+    text = (SCRATCH / "trace.json").read_text()
+    merged = sum(map(int, re.findall(r'"merged_blocks":(\d+)', text)))
+    assert len(text) < 32 << 20
+    equal(merged + len(re.findall(r'"block":\d', text)), 1_000_000)
+    equal(load("stats.json")["kernels"][0]["ctas"], 1_000_000)
+
+
+def test_a_long_run_shows_progress_on_a_terminal() -> None:
+    child, terminal = pty.fork()
+    if not child:
+        os.execvp("vsimt", ["vsimt", "run", "--", "cat"])
+    seen = b""
+    while b"blocks]" not in seen:
+        seen += os.read(terminal, 4096)
+    os.write(terminal, b"\x04")
+    equal(os.waitpid(child, 0)[1], 0)
+    contains(seen.decode(), "[vsimt: ", "0 launches")
+
+
+tap.main()
