@@ -6,6 +6,7 @@ import json
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def vsimt(*arguments: object, status: int = 0, stdin: str = "") -> subprocess.Co
     return done
 
 
-def save(name: str, contents: Json | bytes) -> Path:
+def save(name: str, contents: object) -> Path:
     path = SCRATCH / name
     path.write_bytes(contents if isinstance(contents, bytes) else json.dumps(contents).encode())
     return path
@@ -68,7 +69,7 @@ class Run:
     stderr: str
 
     def blocks(self, name: str) -> list[Json]:
-        rows = sorted((row for row in self.rows if row["kernel"] == name), key=lambda r: r["block"])
+        rows = sorted((row for row in self.rows if row["kernel"] == name), key=itemgetter("block"))
         assert rows, f"{name} ran no block"
         return rows
 

@@ -5,7 +5,7 @@
 #include "kselftest_harness.h"
 #include "libvsimt.h"
 
-#if __has_include(<cuda_occupancy.h>)
+#if __has_include("cuda_occupancy.h")
 #include <cuda_occupancy.h>
 
 #define SHAPES		10000

@@ -43,10 +43,11 @@ def random_kernel(dice: Random, profile: Json) -> Json:
     threads = dice.randint(1, profile["block_threads"] // dice.choice([1, 2, 8]))
     most_registers = min(120, profile["block_registers"] // round_up(threads, 128) // 8 * 8)
     blocks = dice.randint(1, 24)
-    op = {"blocks": blocks, "threads": threads, "regs": dice.randint(1, most_registers),
-          "shared": dice.choice([0, dice.randint(0, profile["block_shared_optin"] // 2)]),
-          "local": dice.choice([0, 0, 0, 4096]), "deadline_us": dice.randint(0, 9000),
-          "hint_us": dice.randint(0, 900), "hold_us": dice.choice([0, 1, 100, 700])}
+    op: Json = {
+        "blocks": blocks, "threads": threads, "regs": dice.randint(1, most_registers),
+        "shared": dice.choice([0, dice.randint(0, profile["block_shared_optin"] // 2)]),
+        "local": dice.choice([0, 0, 0, 4096]), "deadline_us": dice.randint(0, 9000),
+        "hint_us": dice.randint(0, 900), "hold_us": dice.choice([0, 1, 100, 700])}
     if dice.random() < 0.4:
         op["hold_us"] = [dice.randint(0, 700) for _ in range(blocks)]
     if dice.random() < 0.2:
@@ -66,9 +67,9 @@ def random_scenario(dice: Random) -> Json:
     ops: list[Json] = []
     for number in range(dice.randint(5, 25)):
         stream = dice.choice(streams)
-        op = {"name": f"op{number}", "process": stream["process"],
-              "stream": "null" if dice.random() < 0.15 else stream["name"],
-              "at_us": dice.choice([0, dice.randint(0, 3000)])}
+        op: Json = {"name": f"op{number}", "process": stream["process"],
+                    "stream": "null" if dice.random() < 0.15 else stream["name"],
+                    "at_us": dice.choice([0, dice.randint(0, 3000)])}
         earlier = [other["name"] for other in ops
                    if other["process"] == op["process"] and other["type"] != "wait"]
         op["type"] = dice.choices(["kernel", "copy", "event", "wait"], [7, 1, 1, bool(earlier)])[0]

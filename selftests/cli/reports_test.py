@@ -8,6 +8,7 @@ import re
 import resource
 import subprocess
 from collections import defaultdict
+from operator import itemgetter
 from xml.etree import ElementTree
 
 import tap
@@ -26,7 +27,7 @@ def tracks(name: str) -> dict[tuple[str, str], list[Json]]:
     names = {(event["name"], event["tid"]): event["args"]["name"] for event in events
              if event["ph"] == "M"}
     found: dict[tuple[str, str], list[Json]] = defaultdict(list)
-    for event in sorted((event for event in events if event["ph"] == "X"), key=lambda e: e["ts"]):
+    for event in sorted((event for event in events if event["ph"] == "X"), key=itemgetter("ts")):
         track = found[names["process_name", event["pid"]], names["thread_name", event["tid"]]]
         assert not track or track[-1]["ts"] + track[-1]["dur"] < event["ts"] + 0.0005, event
         track.append(event)

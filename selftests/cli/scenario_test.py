@@ -9,12 +9,12 @@ import tap
 from harness import (DATA, EXAMPLES, SCRATCH, Json, contains, equal, kernel, play, save, scenario,
                      vsimt)
 
-SAXPY = {"name": "saxpy", "ptx": str(EXAMPLES / "saxpy.ptx"), "blocks": 1, "threads": 32}
+SAXPY: Json = {"name": "saxpy", "ptx": str(EXAMPLES / "saxpy.ptx"), "blocks": 1, "threads": 32}
 ARGUMENTS: list[object] = [{"u32": 32}, {"f32": 2}, "x", "x"]
 BUFFERS = [{"name": "x", "type": "f32", "count": 32}]
 
 
-def refusal(contents: Json | bytes, *options: str) -> str:
+def refusal(contents: object, *options: str) -> str:
     return vsimt("scenario", *options, save("bad.json", contents).name, status=1).stderr
 
 

@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -81,6 +82,37 @@ char *cli_prefix_path(const char *relative)
 	path = cli_format("%s/%s", dirname(dirname(self)), relative);
 	free(self);
 	return path;
+}
+
+char *cli_tree_path(const char *relative)
+{
+	char *prefix = cli_prefix_path("");
+	char *path = cli_format("%sshare/vsimt/%s", prefix, relative);
+
+	if (access(path, F_OK)) {
+		free(path);
+		path = cli_format("%s../%s", prefix, relative);
+	}
+	free(prefix);
+	return path;
+}
+
+/* An apostrophe keeps a spreadsheet from running a name as a formula. */
+void cli_csv_text(FILE *file, const char *text)
+{
+	bool quoted = strpbrk(text, ",\"\r\n");
+
+	if (quoted)
+		fputc_unlocked('"', file);
+	if (strspn(text, "=+-@\t\r"))
+		fputc_unlocked('\'', file);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc_unlocked('"', file);
+		fputc_unlocked(*text, file);
+	}
+	if (quoted)
+		fputc_unlocked('"', file);
 }
 
 FILE *cli_create(const char *path)

@@ -63,6 +63,12 @@ void *cli_grow(void *array, size_t count, size_t size);
 /* A path under the prefix, which is build/ or wherever vsimt is installed. Free it. */
 char *cli_prefix_path(const char *relative);
 
+/* A file of the source tree: its installed copy, or else the checkout's. Free it. */
+char *cli_tree_path(const char *relative);
+
+/* Write one field of a CSV file. */
+void cli_csv_text(FILE *file, const char *text);
+
 /* Open an output file, where "-" is stdout, and close it. Both exit on an error. */
 FILE *cli_create(const char *path);
 void cli_close(FILE *file, const char *path);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,6 +16,8 @@
 #define EXIT_NOT_EXECUTABLE	126
 #define EXIT_NOT_FOUND		127
 #define EXIT_SIGNALLED		128
+
+#define CURRENT_PERSONALITY	0xffffffff
 
 struct options {
 	struct session_options session;
@@ -162,6 +165,9 @@ static int run_main(int argc, char **argv)
 	report_tally(report)->title = basename(options.program[0]);
 	session_check(vsimt_export_group(session.group));
 	prefer_our_libraries();
+	/* Registered host memory keeps its address on the device, where caches see it. */
+	if (options.session.flags & VSIMT_DEVICE_LOCKSTEP)
+		personality(personality(CURRENT_PERSONALITY) | ADDR_NO_RANDOMIZE);
 	return pass_on(supervise(report, options.program));
 }
 

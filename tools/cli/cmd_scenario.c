@@ -85,18 +85,17 @@ static void write_dump(const struct player *player, const struct dump *dump)
 static void read_scenario(struct scenario *scenario, struct session *session,
 			  const struct options *options, struct node top)
 {
-	char *context_policy;
+	bool shared_sms;
 
 	node_version(top, SCENARIO_VERSION);
 	input_check(top.input);
 	session_open(session, &options->session, top);
-	context_policy = session_policy(session, VSIMT_LEVEL_CONTEXT);
-	scenario_read(scenario, top, &session->profile, !strcmp(context_policy, "shared"));
+	shared_sms = !strcmp(session->policies[VSIMT_LEVEL_CONTEXT] ?: "", "shared");
+	scenario_read(scenario, top, &session->profile, shared_sms);
 	input_check(top.input);
 	find_dumps(scenario, options);
 	if (options->results && !node_get(top, "benchmarks").value)
 		errx(EXIT_FAILURE, "--results is for the examiner's configs; use --ctas");
-	free(context_policy);
 }
 
 static int play(const struct scenario *scenario, struct session *session,

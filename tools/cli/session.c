@@ -235,29 +235,30 @@ static void warn_of_ignored(const struct session *session, const char *device, s
 		warnx("the file's policies are ignored: %s has its administrator's", device);
 }
 
+static void note_policies(struct session *session)
+{
+	struct vsimt_policy_info policy;
+	uint32_t index = 0;
+
+	while (get_entry(session->group, VSIMT_QUERY_POLICY, index++, &policy, sizeof(policy)))
+		if (policy.flags & VSIMT_POLICY_ACTIVE && policy.level < VSIMT_LEVEL_COUNT)
+			session->policies[policy.level] =
+				cli_format("%s%s%s", policy.name, *policy.params ? ":" : "",
+					   policy.params);
+}
+
 void session_open(struct session *session, const struct session_options *options,
 		  struct node file)
 {
 	struct vsimt_context *context = session_connect(options->device);
 
-	session->seed = options->seed;
+	*session = (struct session){ .seed = options->seed };
 	session->group = options->device ? session_check(vsimt_attach_device(context)) :
 					   create_device(context, options, file);
 	vsimt_close(context);
 	session_check(vsimt_get_profile(session->group, &session->profile));
 	session_check(vsimt_get_info(session->group, &session->info));
+	note_policies(session);
 	if (options->device)
 		warn_of_ignored(session, options->device, file);
-}
-
-char *session_policy(const struct session *session, enum vsimt_policy_level level)
-{
-	struct vsimt_policy_info policy;
-
-	for (int i = 0; get_entry(session->group, VSIMT_QUERY_POLICY, i, &policy, sizeof(policy));
-	     i++)
-		if (policy.level == level && policy.flags & VSIMT_POLICY_ACTIVE)
-			return cli_format("%s%s%s", policy.name, *policy.params ? ":" : "",
-					  policy.params);
-	return cli_format("unknown");
 }

@@ -24,12 +24,16 @@ struct session_options {
 /* Its input is a struct session_options. */
 extern const struct argp session_argp;
 
-/* @info is from the start, so its clock is the origin of all reported times. */
+/*
+ * All is as it was at the start, so @info's clock is the origin of reported
+ * times. A policy is "name" or "name:param=value,...".
+ */
 struct session {
 	int group;
 	struct vsimt_profile profile;
 	struct vsimt_info info;
 	uint64_t seed;
+	char *policies[VSIMT_LEVEL_COUNT];
 };
 
 /* Give @result, or exit with libvsimt's reason if it is an error. */
@@ -47,8 +51,5 @@ void session_find_profile(struct vsimt_context *context, const char *name,
 /* The "profile" and "policies" of @file, which may be empty, apply where no option does. */
 void session_open(struct session *session, const struct session_options *options,
 		  struct node file);
-
-/* The policy in force, as "name" or "name:param=value,...". Free it. */
-char *session_policy(const struct session *session, enum vsimt_policy_level level);
 
 #endif

@@ -12,24 +12,6 @@ static void write_header(struct view *view)
 	fputc('\n', view->file);
 }
 
-/* An apostrophe keeps a spreadsheet from running a name as a formula. */
-static void write_text(FILE *file, const char *text)
-{
-	bool quoted = strpbrk(text, ",\"\r\n");
-
-	if (quoted)
-		fputc_unlocked('"', file);
-	if (strspn(text, "=+-@\t\r"))
-		fputc_unlocked('\'', file);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc_unlocked('"', file);
-		fputc_unlocked(*text, file);
-	}
-	if (quoted)
-		fputc_unlocked('"', file);
-}
-
 /* With 23 numbers in each of a million rows, printf() would take most of the run. */
 static void write_number(FILE *file, uint64_t number)
 {
@@ -67,15 +49,15 @@ static void write_row(struct view *view, const struct stay *stay)
 
 	if (stay->preempted)
 		return;
-	write_text(file, stay->kernel->name);
+	cli_csv_text(file, stay->kernel->name);
 	write_number(file, cta->block);
 	write_number(file, stay->block.sm);
 	write_number(file, tally_ns(view->tally, stay->block.start));
 	write_number(file, end);
 	fputc_unlocked(',', file);
-	write_text(file, stay->stream->process->name);
+	cli_csv_text(file, stay->stream->process->name);
 	fputc_unlocked(',', file);
-	write_text(file, stay->stream->name);
+	cli_csv_text(file, stay->stream->name);
 	write_number(file, stay->seq);
 	write_number(file, tally_ns(view->tally, cta->submit));
 	write_number(file, tally_ns(view->tally, cta->eligible));

@@ -165,12 +165,9 @@ static json_t *device_json(const struct session *session)
 	uint32_t flags = session->info.device_flags;
 	json_t *policies = json_object();
 
-	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) {
-		char *policy = session_policy(session, level);
-
-		json_object_set_new(policies, session_levels[level], json_string(policy));
-		free(policy);
-	}
+	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++)
+		json_object_set_new(policies, session_levels[level],
+				    json_string(session->policies[level]));
 	return json_pack("{sisssisbsbsIso}", "version", STATS_VERSION,
 			 "profile", session->profile.name, "clock_mhz", session->profile.clock_mhz,
 			 "lockstep", flags & VSIMT_DEVICE_LOCKSTEP,
