@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-vsimt-y += $(addprefix driver/sm/,block.o scheduler.o choose.o event.o barrier.o lsu.o stay.o \
+vsimt-y += $(addprefix driver/sm/,tenant.o scheduler.o choose.o event.o barrier.o lsu.o stay.o \
 	count.o sm.o issue_baseline.o govern.o exchange.o sms.o)
 
 vsimt-$(CONFIG_X86_64) += driver/sm/issue_avx2.o

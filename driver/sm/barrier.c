@@ -5,7 +5,7 @@
 
 #include "sm/sm.h"
 
-static void release_if_complete(struct vsimt_block *block, u32 id, u64 now)
+static void release_if_complete(struct vsimt_tenant *block, u32 id, u64 now)
 {
 	struct vsimt_barrier *barrier = &block->barriers[id];
 
@@ -14,7 +14,7 @@ static void release_if_complete(struct vsimt_block *block, u32 id, u64 now)
 	block->open &= ~BIT(id);
 	block->waiting &= ~barrier->waiters;
 	vsimt_for_each_bit(index, barrier->waiters) {
-		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		if (warp->reduces)
 			vsimt_warp_reduce(&warp->state, barrier->threads, barrier->votes);
@@ -25,7 +25,7 @@ static void release_if_complete(struct vsimt_block *block, u32 id, u64 now)
 void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *arrival, u64 now)
 {
 	u32 id = array_index_nospec(arrival->id, VSIMT_ISA_BARRIERS);
-	struct vsimt_block *block = warp->block;
+	struct vsimt_tenant *block = warp->block;
 	struct vsimt_barrier *barrier = &block->barriers[id];
 
 	if (!(block->open & BIT(id)))
@@ -44,7 +44,7 @@ void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *a
 }
 
 /* A warp has exited, and the others may have been waiting only for it. */
-void vsimt_barrier_recount(struct vsimt_block *block, u64 now)
+void vsimt_barrier_recount(struct vsimt_tenant *block, u64 now)
 {
 	vsimt_for_each_bit(id, block->open)
 		release_if_complete(block, id, now);

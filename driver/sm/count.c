@@ -14,7 +14,7 @@ void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 	sum->l1_misses += warp->view.l1_misses;
 }
 
-void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_block *block)
+void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block)
 {
 	const u64 *from = (const u64 *)&block->cta.counters;
 	u64 *to = (u64 *)sum;
@@ -39,7 +39,7 @@ static void count_scheduler(struct vsimt_counters *sum, const struct vsimt_sched
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out)
 {
 	const struct vsimt_scheduler *scheduler;
-	const struct vsimt_block *block;
+	const struct vsimt_tenant *block;
 
 	*out = sm->counters;
 	list_for_each_entry(block, &sm->draining, cta.link)
@@ -47,7 +47,7 @@ void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters
 	list_for_each_entry(block, &sm->running, cta.link) {
 		vsimt_count_block(out, block);
 		vsimt_for_each_bit(index, block->live)
-			vsimt_count_warp(out, vsimt_block_warp(block, index), sm->rules);
+			vsimt_count_warp(out, vsimt_tenant_warp(block, index), sm->rules);
 	}
 	vsimt_for_each_scheduler(scheduler, sm)
 		count_scheduler(out, scheduler, now);

@@ -41,7 +41,7 @@ static u32 fence_latency(const struct vsimt_rules *rules, const struct vsimt_dec
 /* Fault a block in which every warp waits at a barrier, once @warp has run @op. */
 static void check_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now)
 {
-	struct vsimt_block *block = warp->block;
+	struct vsimt_tenant *block = warp->block;
 	struct vsimt_lane_fault fault = { .code = VSIMT_FAULT_DEADLOCK };
 
 	if (likely(!block->live || block->waiting != block->live))

@@ -29,7 +29,7 @@ static void post(struct vsimt_sms *sms, struct vsimt_sm *sm)
 
 static void serve(struct vsimt_l2 *l2, const struct vsimt_message *message, u64 cycle)
 {
-	struct vsimt_block *block = message->block;
+	struct vsimt_tenant *block = message->block;
 	struct vsimt_counters *counters = &block->cta.counters;
 	struct vsimt_sm *sm = block->sm;
 	u64 done;
@@ -56,7 +56,7 @@ static u64 ordered_done(const struct vsimt_sm *sm, const struct vsimt_warp *warp
 /* Finish the instruction that a warp is held in, even if its block has since faulted. */
 static void finish(const struct vsimt_message *message, u64 cycle)
 {
-	struct vsimt_block *block = message->block;
+	struct vsimt_tenant *block = message->block;
 	struct vsimt_warp *warp = message->warp;
 	u64 floor = cycle + block->sm->rules->window;
 	struct vsimt_lane_fault fault;
@@ -72,7 +72,7 @@ static void finish(const struct vsimt_message *message, u64 cycle)
 		vsimt_scheduler_resume(warp, floor);
 }
 
-static void retire(struct vsimt_block *block, u64 now, struct list_head *ended)
+static void retire(struct vsimt_tenant *block, u64 now, struct list_head *ended)
 {
 	vsimt_sm_detach(block, now);
 	list_add_tail(&block->cta.link, ended);

@@ -27,7 +27,7 @@ static const struct vsimt_warp_ops *keyed_policy(struct vsimt_sms *sms)
 	return sms->rules.functional || ops->pick ? NULL : ops;
 }
 
-void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_block *block)
+void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_tenant *block)
 {
 	const struct vsimt_warp_ops *ops = keyed_policy(sms);
 	bool has_keys = ops && ops->key;
@@ -35,10 +35,10 @@ void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_block *block)
 	if (!block->described) {
 		if (!has_keys)
 			return;
-		vsimt_block_describe(block, block->sm->id);
+		vsimt_tenant_describe(block, block->sm->id);
 	}
 	vsimt_for_each_bit(index, block->live) {
-		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		warp->key = has_keys ? vsimt_policies_warp_key(sms->policies, &warp->view) : 0;
 	}
@@ -47,7 +47,7 @@ void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_block *block)
 static void forget_policy(struct vsimt_sms *sms, struct vsimt_sm *sm)
 {
 	struct vsimt_scheduler *scheduler;
-	struct vsimt_block *block;
+	struct vsimt_tenant *block;
 
 	list_for_each_entry(block, &sm->arriving, cta.link)
 		block->described = false;
@@ -64,7 +64,7 @@ static void forget_policy(struct vsimt_sms *sms, struct vsimt_sm *sm)
 static void ask_again(struct vsimt_sms *sms, struct vsimt_sm *sm, u64 now)
 {
 	struct vsimt_scheduler *scheduler;
-	struct vsimt_block *block;
+	struct vsimt_tenant *block;
 
 	sm->throttle = keyed_policy(sms) ? vsimt_policies_warp_throttle(sms->policies, sm->id) : 0;
 	list_for_each_entry(block, &sm->running, cta.link)

@@ -176,7 +176,7 @@ void vsimt_lsu_collect(struct vsimt_sm *sm)
 }
 
 /* A block has ended without waiting for some of its loads. */
-void vsimt_lsu_forget(struct vsimt_block *block)
+void vsimt_lsu_forget(struct vsimt_tenant *block)
 {
 	struct vsimt_load *load;
 

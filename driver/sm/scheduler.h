@@ -14,7 +14,7 @@
 #ifndef VSIMT_SM_SCHEDULER_H
 #define VSIMT_SM_SCHEDULER_H
 
-#include "sm/block.h"
+#include "sm/tenant.h"
 
 #define VSIMT_MAX_SCHEDULERS	4
 #define VSIMT_SLOTS		64

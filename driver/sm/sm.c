@@ -52,9 +52,9 @@ void vsimt_sm_fini(struct vsimt_sm *sm)
 	kvfree(sm->watch);
 }
 
-static struct vsimt_block *first_block(const struct list_head *list)
+static struct vsimt_tenant *first_block(const struct list_head *list)
 {
-	return list_first_entry(list, struct vsimt_block, cta.link);
+	return list_first_entry(list, struct vsimt_tenant, cta.link);
 }
 
 static u64 first_due(const struct list_head *list)
@@ -123,10 +123,10 @@ static void end_drained(struct vsimt_sm *sm)
 	const struct vsimt_rules *rules = sm->rules;
 
 	while (first_due(&sm->draining) < rules->end) {
-		struct vsimt_block *block = first_block(&sm->draining);
+		struct vsimt_tenant *block = first_block(&sm->draining);
 
 		list_del(&block->cta.link);
-		block->stage = VSIMT_BLOCK_ENDING;
+		block->stage = VSIMT_TENANT_ENDING;
 		vsimt_sm_send(sm, block, VSIMT_MESSAGE_END, max(block->cta.end, rules->start));
 	}
 }

@@ -82,7 +82,7 @@ enum vsimt_message_kind {
  */
 struct vsimt_message {
 	struct vsimt_message *next;
-	struct vsimt_block *block;
+	struct vsimt_tenant *block;
 	union {
 		u64 tag;
 		struct vsimt_warp *warp;
@@ -215,7 +215,7 @@ void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct v
 
 /* barrier.c */
 void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *arrival, u64 now);
-void vsimt_barrier_recount(struct vsimt_block *block, u64 now);
+void vsimt_barrier_recount(struct vsimt_tenant *block, u64 now);
 
 /* lsu.c: these return the scoreboard entry for the instruction's results. */
 u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
@@ -223,25 +223,25 @@ u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
 u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
 		     enum vsimt_event event, u64 now);
 void vsimt_lsu_collect(struct vsimt_sm *sm);
-void vsimt_lsu_forget(struct vsimt_block *block);
+void vsimt_lsu_forget(struct vsimt_tenant *block);
 
 /* stay.c */
-void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_block *block, u64 start);
-void vsimt_sm_arrive(struct vsimt_block *block);
+void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start);
+void vsimt_sm_arrive(struct vsimt_tenant *block);
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now);
-void vsimt_sm_fault(struct vsimt_block *block, const struct vsimt_lane_fault *fault, u64 now);
-bool vsimt_sm_drain(struct vsimt_block *block);
-void vsimt_sm_detach(struct vsimt_block *block, u64 now);
+void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *fault, u64 now);
+bool vsimt_sm_drain(struct vsimt_tenant *block);
+void vsimt_sm_detach(struct vsimt_tenant *block, u64 now);
 void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now);
 
 /* count.c */
 void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 		      const struct vsimt_rules *rules);
-void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_block *block);
+void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block);
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out);
 void vsimt_sm_census(const struct vsimt_sm *sm, struct vsimt_warp_census *out);
 
-static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_block *block,
+static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_tenant *block,
 						  enum vsimt_message_kind kind, u64 now)
 {
 	struct vsimt_message *message = &sm->messages[sm->nr_messages++];

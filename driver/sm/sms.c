@@ -121,8 +121,8 @@ u64 vsimt_sms_next_cycle(const struct vsimt_sms *sms)
 
 void vsimt_sms_attach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 start)
 {
-	vsimt_sm_attach(&sms->sm[sm], vsimt_block_of(cta), start);
-	vsimt_sms_ask_keys(sms, vsimt_block_of(cta));
+	vsimt_sm_attach(&sms->sm[sm], vsimt_tenant_of(cta), start);
+	vsimt_sms_ask_keys(sms, vsimt_tenant_of(cta));
 	sms->next[sm] = min(sms->next[sm], start);
 	sms->earliest = min(sms->earliest, start);
 }
@@ -130,7 +130,7 @@ void vsimt_sms_attach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 
 void vsimt_sms_detach(struct vsimt_sms *sms, u32 sm, struct vsimt_cta *cta, u64 now)
 {
 	vsimt_lsu_collect(&sms->sm[sm]);
-	vsimt_sm_detach(vsimt_block_of(cta), now);
+	vsimt_sm_detach(vsimt_tenant_of(cta), now);
 	sms->next[sm] = vsimt_sm_next_cycle(&sms->sm[sm]);
 	vsimt_sms_survey(sms);
 }

@@ -9,7 +9,7 @@
 #define WARP_WORK 4
 
 /* Blocks mostly come in order, so search from the end. */
-static void add_by_cycle(struct list_head *list, struct vsimt_block *block, u64 cycle)
+static void add_by_cycle(struct list_head *list, struct vsimt_tenant *block, u64 cycle)
 {
 	struct vsimt_cta *before;
 
@@ -20,10 +20,10 @@ static void add_by_cycle(struct list_head *list, struct vsimt_block *block, u64 
 	list_add(&block->cta.link, &before->link);
 }
 
-void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_block *block, u64 start)
+void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start)
 {
 	block->sm = sm;
-	block->stage = VSIMT_BLOCK_ARRIVING;
+	block->stage = VSIMT_TENANT_ARRIVING;
 	block->described = false;
 	block->arrival = sm->arrivals;
 	block->ids = 0;
@@ -64,40 +64,40 @@ static void start_warp(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
 		scheduler->memory |= bit;
 }
 
-static void free_numbers(struct vsimt_block *block)
+static void free_numbers(struct vsimt_tenant *block)
 {
 	block->sm->ids &= ~block->ids;
 	block->ids = 0;
 }
 
 /* No warp is left, because of what happened in cycle @now. */
-static void end_block(struct vsimt_block *block, u64 now)
+static void end_block(struct vsimt_tenant *block, u64 now)
 {
 	free_numbers(block);
 	vsimt_lsu_forget(block);
 	list_del(&block->cta.link);
-	block->stage = VSIMT_BLOCK_ENDING;
+	block->stage = VSIMT_TENANT_ENDING;
 	block->cta.end = now + 1;
 	vsimt_sm_send(block->sm, block, VSIMT_MESSAGE_END, now);
 }
 
 /* The start of an attached block has come. */
-void vsimt_sm_arrive(struct vsimt_block *block)
+void vsimt_sm_arrive(struct vsimt_tenant *block)
 {
 	struct vsimt_sm *sm = block->sm;
 	u64 now = max(block->cta.end, sm->rules->start);
 	u32 work = block->cta.launch->warps * WARP_WORK;
 
 	list_move_tail(&block->cta.link, &sm->running);
-	block->stage = VSIMT_BLOCK_RUNNING;
+	block->stage = VSIMT_TENANT_RUNNING;
 	block->cta.counters = (struct vsimt_counters){};
 	block->state.smid = sm->id;
 	if (!block->built)
-		vsimt_block_build(block);
+		vsimt_tenant_build(block);
 	if (!block->described)
-		vsimt_block_describe(block, sm->id);
+		vsimt_tenant_describe(block, sm->id);
 	vsimt_for_each_bit(index, block->live)
-		start_warp(sm, vsimt_block_warp(block, index), now);
+		start_warp(sm, vsimt_tenant_warp(block, index), now);
 	if (!block->live)
 		end_block(block, now);
 	sm->work += work;
@@ -106,7 +106,7 @@ void vsimt_sm_arrive(struct vsimt_block *block)
 
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now)
 {
-	struct vsimt_block *block = warp->block;
+	struct vsimt_tenant *block = warp->block;
 
 	vsimt_count_warp(&block->cta.counters, warp, block->sm->rules);
 	vsimt_scheduler_remove(warp);
@@ -133,10 +133,10 @@ void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now)
 	}
 }
 
-static void withdraw_warps(struct vsimt_block *block, u64 now)
+static void withdraw_warps(struct vsimt_tenant *block, u64 now)
 {
 	vsimt_for_each_bit(index, block->live) {
-		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		vsimt_count_warp(&block->cta.counters, warp, block->sm->rules);
 		vsimt_scheduler_withdraw(warp);
@@ -144,7 +144,7 @@ static void withdraw_warps(struct vsimt_block *block, u64 now)
 	vsimt_sm_reconsider(block->sm, now);
 }
 
-void vsimt_sm_fault(struct vsimt_block *block, const struct vsimt_lane_fault *fault, u64 now)
+void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *fault, u64 now)
 {
 	block->cta.fault = *fault;
 	withdraw_warps(block, now + 1);
@@ -157,28 +157,28 @@ void vsimt_sm_fault(struct vsimt_block *block, const struct vsimt_lane_fault *fa
  * kernel that only writes. A shorter wait could end inside the window that is
  * already over, so it is let off.
  */
-bool vsimt_sm_drain(struct vsimt_block *block)
+bool vsimt_sm_drain(struct vsimt_tenant *block)
 {
 	if (block->cta.fault.code || block->drain <= block->cta.end + block->sm->rules->window)
 		return false;
-	block->stage = VSIMT_BLOCK_DRAINING;
+	block->stage = VSIMT_TENANT_DRAINING;
 	add_by_cycle(&block->sm->draining, block, block->drain);
 	return true;
 }
 
 /* Take a block off its SM in the front phase, from any stage. */
-void vsimt_sm_detach(struct vsimt_block *block, u64 now)
+void vsimt_sm_detach(struct vsimt_tenant *block, u64 now)
 {
 	struct vsimt_sm *sm = block->sm;
 
-	if (block->stage == VSIMT_BLOCK_ARRIVING)
+	if (block->stage == VSIMT_TENANT_ARRIVING)
 		block->cta.counters = (struct vsimt_counters){};
-	if (block->stage == VSIMT_BLOCK_RUNNING) {
+	if (block->stage == VSIMT_TENANT_RUNNING) {
 		withdraw_warps(block, now);
 		free_numbers(block);
 	}
-	if (block->stage != VSIMT_BLOCK_ENDING)
+	if (block->stage != VSIMT_TENANT_ENDING)
 		list_del(&block->cta.link);
-	block->stage = VSIMT_BLOCK_GONE;
+	block->stage = VSIMT_TENANT_GONE;
 	vsimt_count_block(&sm->counters, block);
 }

@@ -24,8 +24,6 @@ struct vsimt_rig_job {
 	u32 preempt_every;		/* detach and attach every block, at this period */
 };
 
-#define VSIMT_RIG_CODE(insns) .code = (insns), .length = ARRAY_SIZE(insns)
-
 struct vsimt_rig_result {
 	u64 cycles;			/* the end of the last block */
 	u32 timeline;			/* a hash of each block's SM and end */

@@ -6,10 +6,10 @@
 #define I VSIMT_I
 #define P VSIMT_P
 
-/* The buffer's address in r0:r1, the thread's index in r2, and the block's in r3. */
-#define PROLOGUE \
-	VSIMT_LD_PARAM(U64, R(0), 0), VSIMT_SREG(U32, R(2), TID_X), VSIMT_SREG(U32, R(3), CTAID_X)
-#define EXIT VSIMT_EXIT(VSIMT_PT)
+#define BUFFER_TO_R0	VSIMT_LD_PARAM(U64, R(0), 0)
+#define THREAD_TO_R2	VSIMT_SREG(U32, R(2), TID_X)
+#define BLOCK_TO_R3	VSIMT_SREG(U32, R(3), CTAID_X)
+#define EXIT		VSIMT_EXIT(VSIMT_PT)
 /* The address r0:r1 + @index * @stride, in r4:r5. */
 #define ELEMENT(index, stride) VSIMT_ALU3(MADWIDE, U32, R(4), index, I(stride), R(0))
 
@@ -17,7 +17,7 @@ static const char *const policies[] = { "gto", "lrr", "gty", "oldest", "two-leve
 
 /* Every kind of wait: loads that hit, miss and scatter, barriers, atomics, stores and sleep. */
 static const struct vsimt_insn mixed[] = {
-	PROLOGUE,
+	BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
 	VSIMT_MOV(U32, R(6), I(0)),
 	VSIMT_ALU(SHL, U32, R(7), R(2), I(3)),
 	VSIMT_ALU3(MAD, U32, R(8), R(3), I(40), R(2)),		/* 5 */
@@ -58,7 +58,7 @@ static struct vsimt_rig_job mixed_job(struct kunit *test, const char *name)
 	profile->l2_kib /= 256;
 	profile->dram_mb_per_s /= 64;
 	return (struct vsimt_rig_job){
-		profile, VSIMT_RIG_CODE(mixed), MIXED_BLOCKS, MIXED_THREADS, .blocks_per_sm = 5,
+		profile, mixed, ARRAY_SIZE(mixed), MIXED_BLOCKS, MIXED_THREADS, .blocks_per_sm = 5,
 	};
 }
 
@@ -135,7 +135,7 @@ static u64 cost_of(struct kunit *test, const char *name, u32 warps, struct vsimt
 	u32 half, i;
 
 	KUNIT_ASSERT_NOT_NULL(test, code);
-	code[0] = (struct vsimt_insn)VSIMT_LD_PARAM(U64, R(0), 0);
+	code[0] = (struct vsimt_insn)BUFFER_TO_R0;
 	code[1] = (struct vsimt_insn)VSIMT_SREG(U32, R(2), LANEID);
 	code[2] = (struct vsimt_insn)VSIMT_ALU(SHL, U32, R(2), R(2), I(7));
 	for (half = 0; half < 2; half++) {
@@ -188,7 +188,7 @@ static void policies_issue_in_their_order(struct kunit *test)
 		VSIMT_SREG(U32, R(8), CLOCK),
 		VSIMT_SREG(U32, R(9), CLOCK),
 		VSIMT_INSN(SLEEP, U32, .mode = VSIMT_TIME_CYCLES, .a = I(100)),
-		PROLOGUE,
+		BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
 		VSIMT_ALU(SHR, U32, R(2), R(2), I(5)),
 		VSIMT_ALU(ADD, U32, R(2), R(2), I('a')),
 		ELEMENT(R(8), 1),
@@ -201,7 +201,7 @@ static void policies_issue_in_their_order(struct kunit *test)
 		"aa\0bb\0cc", "abcabc", "cc\0bb\0aa", "aa\0bb\0cc", "aa\0bb\0cc", "aa\0bb\0cc",
 	};
 	struct vsimt_rig_job job = {
-		vsimt_rig_profile(test, "toy", 1), VSIMT_RIG_CODE(code), 1, 96,
+		vsimt_rig_profile(test, "toy", 1), code, ARRAY_SIZE(code), 1, 96,
 	};
 	u32 i;
 
@@ -216,7 +216,7 @@ static void policies_issue_in_their_order(struct kunit *test)
 static void spinning_warps_starve_nobody(struct kunit *test)
 {
 	static const struct vsimt_insn code[] = {
-		PROLOGUE,
+		BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
 		VSIMT_ALU(SHR, U32, R(2), R(2), I(5)),
 		VSIMT_SETP(NE, U32, P(1), R(2), I(16)),
 		VSIMT_BRA(P(1), 8),
@@ -229,7 +229,7 @@ static void spinning_warps_starve_nobody(struct kunit *test)
 		EXIT,
 	};
 	struct vsimt_profile *profile = vsimt_rig_profile(test, "v100", 1);
-	struct vsimt_rig_job job = { profile, VSIMT_RIG_CODE(code), 1, 1024 };
+	struct vsimt_rig_job job = { profile, code, ARRAY_SIZE(code), 1, 1024 };
 	u32 i;
 
 	profile->schedulers = 1;
@@ -244,7 +244,7 @@ static void spinning_warps_starve_nobody(struct kunit *test)
 static void barriers_release_or_deadlock(struct kunit *test)
 {
 	struct vsimt_insn code[] = {
-		PROLOGUE,
+		BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
 		VSIMT_SETP(GE, U32, P(1), R(2), I(32)),
 		VSIMT_BRA(P(1), 7),
 		VSIMT_BAR(0),
@@ -254,7 +254,7 @@ static void barriers_release_or_deadlock(struct kunit *test)
 		EXIT,
 	};
 	struct vsimt_rig_job job = {
-		vsimt_rig_profile(test, "v100", 1), VSIMT_RIG_CODE(code), 1, 64,
+		vsimt_rig_profile(test, "v100", 1), code, ARRAY_SIZE(code), 1, 64,
 	};
 	struct vsimt_rig_result *result = vsimt_rig_run(test, &job);
 
@@ -271,7 +271,7 @@ static void barriers_release_or_deadlock(struct kunit *test)
 static void a_fault_spares_other_blocks(struct kunit *test)
 {
 	static const struct vsimt_insn code[] = {
-		PROLOGUE,
+		BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
 		ELEMENT(R(2), 128),
 		VSIMT_LD(GLOBAL, U32, R(6), R(4), 4096),
 		VSIMT_ALU3(MAD, U32, R(7), R(3), I(256), R(2)),
@@ -283,7 +283,7 @@ static void a_fault_spares_other_blocks(struct kunit *test)
 		EXIT,
 	};
 	struct vsimt_rig_job job = {
-		vsimt_rig_profile(test, "v100", 1), VSIMT_RIG_CODE(code), 8, 256,
+		vsimt_rig_profile(test, "v100", 1), code, ARRAY_SIZE(code), 8, 256,
 		.blocks_per_sm = 4,
 	};
 	struct vsimt_rig_result *result = vsimt_rig_run(test, &job);

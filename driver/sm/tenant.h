@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A block and its warps, as an SM keeps them. */
-#ifndef VSIMT_SM_BLOCK_H
-#define VSIMT_SM_BLOCK_H
+#ifndef VSIMT_SM_TENANT_H
+#define VSIMT_SM_TENANT_H
 
 #include <linux/bits.h>
 #include <linux/cache.h>
@@ -14,7 +14,7 @@
 /* Marks a scoreboard entry that a memory instruction wrote. */
 #define VSIMT_FROM_MEMORY	BIT_ULL(63)
 
-struct vsimt_block;
+struct vsimt_tenant;
 struct vsimt_scheduler;
 struct vsimt_sm;
 
@@ -33,7 +33,7 @@ struct vsimt_sm;
  * @board: for each register and predicate, the cycle at which it can be read
  */
 struct vsimt_warp {
-	struct vsimt_block *block;
+	struct vsimt_tenant *block;
 	u64 floor;
 	u64 lanes;
 	u64 wake;
@@ -62,16 +62,16 @@ struct vsimt_barrier {
 	u32 votes;
 };
 
-enum vsimt_block_stage {
-	VSIMT_BLOCK_ARRIVING,	/* attached, with its start still to come */
-	VSIMT_BLOCK_RUNNING,
-	VSIMT_BLOCK_ENDING,	/* its end is among this window's messages */
-	VSIMT_BLOCK_DRAINING,	/* only its stores remain */
-	VSIMT_BLOCK_GONE,
+enum vsimt_tenant_stage {
+	VSIMT_TENANT_ARRIVING,	/* attached, with its start still to come */
+	VSIMT_TENANT_RUNNING,
+	VSIMT_TENANT_ENDING,	/* its end is among this window's messages */
+	VSIMT_TENANT_DRAINING,	/* only its stores remain */
+	VSIMT_TENANT_GONE,
 };
 
 /**
- * struct vsimt_block - a block
+ * struct vsimt_tenant - a block, on an SM or between two stays
  * @cta: what the dispatcher sees. Until it has gone, the link is on its SM's
  *	list for its stage, and the end is the cycle at which that stage ends.
  * @sm: where it is
@@ -91,13 +91,13 @@ enum vsimt_block_stage {
  * @barriers: its barriers
  * @warps: the first warp
  */
-struct vsimt_block {
+struct vsimt_tenant {
 	struct vsimt_cta cta;
 	struct vsimt_sm *sm;
 	u64 drain;
 	u64 arrival;
 	u64 ids;
-	enum vsimt_block_stage stage;
+	enum vsimt_tenant_stage stage;
 	u32 stride;
 	u32 live;
 	u32 waiting;
@@ -116,15 +116,15 @@ struct vsimt_block {
 	for (u64 bit##_rest = (mask), bit; \
 	     bit##_rest && (bit = __builtin_ctzll(bit##_rest), true); bit##_rest &= bit##_rest - 1)
 
-void vsimt_block_build(struct vsimt_block *block);
-void vsimt_block_describe(struct vsimt_block *block, u32 sm);
+void vsimt_tenant_build(struct vsimt_tenant *block);
+void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm);
 
-static inline struct vsimt_block *vsimt_block_of(struct vsimt_cta *cta)
+static inline struct vsimt_tenant *vsimt_tenant_of(struct vsimt_cta *cta)
 {
-	return container_of(cta, struct vsimt_block, cta);
+	return container_of(cta, struct vsimt_tenant, cta);
 }
 
-static inline struct vsimt_warp *vsimt_block_warp(const struct vsimt_block *block, u32 index)
+static inline struct vsimt_warp *vsimt_tenant_warp(const struct vsimt_tenant *block, u32 index)
 {
 	return (struct vsimt_warp *)(block->warps + (size_t)index * block->stride);
 }

@@ -4,7 +4,7 @@
 #include <linux/math64.h>
 #include <linux/string.h>
 
-#include "sm/block.h"
+#include "sm/tenant.h"
 
 static size_t board_bytes(const struct vsimt_launch *launch)
 {
@@ -24,7 +24,7 @@ static size_t warp_data(const struct vsimt_launch *launch)
 
 size_t vsimt_cta_size(const struct vsimt_launch *launch)
 {
-	return sizeof(struct vsimt_block) + launch->warps * warp_stride(launch);
+	return sizeof(struct vsimt_tenant) + launch->warps * warp_stride(launch);
 }
 
 size_t vsimt_cta_data_size(const struct vsimt_launch *launch)
@@ -33,11 +33,11 @@ size_t vsimt_cta_data_size(const struct vsimt_launch *launch)
 	       ALIGN(launch->state.shared_bytes, VSIMT_ROW_BYTES);
 }
 
-/* This is in the front phase, so it leaves what it can to vsimt_block_build(). */
+/* This is in the front phase, so it leaves what it can to vsimt_tenant_build(). */
 void vsimt_cta_init(struct vsimt_cta *cta, void *data, const struct vsimt_launch *launch,
 		    u64 index)
 {
-	struct vsimt_block *block = vsimt_block_of(cta);
+	struct vsimt_tenant *block = vsimt_tenant_of(cta);
 
 	cta->launch = launch;
 	cta->block = index;
@@ -66,7 +66,7 @@ static void locate(struct vsimt_cta_state *state, u64 index)
 	state->ctaid[2] = div_u64_rem(index, size[1], &state->ctaid[1]);
 }
 
-void vsimt_block_build(struct vsimt_block *block)
+void vsimt_tenant_build(struct vsimt_tenant *block)
 {
 	const struct vsimt_launch *launch = block->cta.launch;
 	size_t data = warp_data(launch);
@@ -75,7 +75,7 @@ void vsimt_block_build(struct vsimt_block *block)
 	block->state.shared = block->data + launch->warps * data;
 	locate(&block->state, block->cta.block);
 	vsimt_for_each_bit(index, block->live) {
-		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		warp->block = block;
 		warp->floor = 0;
@@ -86,10 +86,10 @@ void vsimt_block_build(struct vsimt_block *block)
 }
 
 /* Start the views of a stay. */
-void vsimt_block_describe(struct vsimt_block *block, u32 sm)
+void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm)
 {
 	vsimt_for_each_bit(index, block->live) {
-		struct vsimt_warp *warp = vsimt_block_warp(block, index);
+		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		warp->lanes = 0;
 		warp->key = 0;
