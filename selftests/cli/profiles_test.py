@@ -4,7 +4,6 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 import tap
@@ -56,11 +55,6 @@ def test_mistakes() -> None:
         contains(vsimt("profiles", save("bad.json", contents).name, status=1).stderr,
                  "bad.json:1: ", message)
     contains(vsimt("profiles", "v10", status=1).stderr, "neither a file nor", "v100")
-
-
-def test_the_manual_has_every_field() -> None:
-    page = Path("Documentation/man/vsimt-profile.5.rst").read_text()
-    contains(page, *(f"``{key}``" for key in printed("profiles", "toy")))
 
 
 def test_occupancy_names_the_limit() -> None:

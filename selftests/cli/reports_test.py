@@ -9,6 +9,7 @@ import resource
 import subprocess
 from collections import defaultdict
 from operator import itemgetter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import tap
@@ -54,6 +55,15 @@ def test_counters_add_up() -> None:
     assert abs(saxpy["ipc"] * saxpy["cycles"] / saxpy["warp_instructions"] - 1) < 1e-5
     assert 0.9 < saxpy["lane_utilization"] <= 1 and 0.1 < saxpy["achieved_occupancy"] <= 8 / 64
     assert "host" not in stats and play(EXAMPLES / "saxpy.json", "--host-time").stats["host"]["ns"]
+
+
+def test_the_manual_has_every_key() -> None:
+    words = re.findall(r"\w+", Path("Documentation/man/vsimt-reports.5.rst").read_text())
+    run = play(EXAMPLES / "saxpy.json", "--host-time")
+    lists = [value[0] for value in run.stats.values() if isinstance(value, list)]
+    for entry in (run.stats, run.stats["wait_reasons"], run.stats["wait_cycles"], *lists):
+        equal(set(entry) - set(words), set())
+    equal({key for key in run.rows[0] if not key.startswith("wait_")} - set(words), set())
 
 
 def test_the_summary_says_what_limited_each_kernel() -> None:
