@@ -4,6 +4,7 @@
 
 import json
 import struct
+from pathlib import Path
 
 import tap
 from harness import (DATA, EXAMPLES, SCRATCH, Json, contains, equal, kernel, play, save, scenario,
@@ -23,6 +24,12 @@ def test_defaults() -> None:
     equal((run.stats["profile"], run.stats["lockstep"]), ("v100", True))
     equal((run.entry("K")["registers"], run.rows[0]["stream"]), (32, "null"))
     assert abs(run.rows[0]["end_ns"] - run.rows[0]["start_ns"] - 2500) <= 1
+
+
+def test_the_examples_of_the_man_pages() -> None:
+    profile, work = (save(name, Path(f"Documentation/man/vsimt-{name}.5.rst").read_bytes()
+                          .split(b"::\n\n")[1].split(b"\n\n")[0]) for name in ("profile", "scenario"))
+    equal(play(work, "--profile", profile).stats["ctas"], 8)
 
 
 def test_every_key() -> None:
