@@ -43,7 +43,7 @@
 #define VSIMT_MAX_HOLDS		(1 << 20)
 #define VSIMT_MAX_LOG_BYTES	(1 << 26)
 #define VSIMT_SM_MASK_WORDS	(VSIMT_MAX_SMS / 64)
-/* No time or duration may exceed this: a month at 3 GHz. */
+/* No duration, nor a time's distance from now, may exceed this: a month at 3 GHz. */
 #define VSIMT_MAX_CYCLES	(1ULL << 53)
 
 /* Buffers are bound at multiples of the page size between these. */
@@ -599,6 +599,7 @@ enum vsimt_op_kind {
  * @sm_mask: zero, or VSIMT_SM_MASK_WORDS __u64 that narrow the stream's SMs
  * @deadline: for policies: the cycle by which it should end, or zero
  * @hint: for policies; built-in ones read it as the cycles that a block takes
+ * @envreg: LAUNCH: the values of the registers envreg1 and envreg2
  */
 struct vsimt_op_launch {
 	struct vsimt_shape shape;
@@ -611,6 +612,7 @@ struct vsimt_op_launch {
 	__u64 sm_mask;
 	__u64 deadline;
 	__u64 hint;
+	__u32 envreg[2];
 };
 
 /* COPY, FILL: take the time but move nothing; the addresses are zero. */

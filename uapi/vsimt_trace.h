@@ -148,7 +148,7 @@ struct vsimt_trace_issue {
  * struct vsimt_trace_record - 192 bytes; all times are device cycles
  * @type: &enum vsimt_trace_type
  * @flags: CTA: VSIMT_TRACE_CTA_*
- * @count: NAME: bytes; COUNTERS: values; ISSUES: entries
+ * @count: CTA: the block's warps; NAME: bytes; COUNTERS: values; ISSUES: entries
  * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS: the place
  *         of the first byte or value in the whole
  * @pad: zero

@@ -7,6 +7,8 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+#define VSIMT_MOST_WORKERS 256
+
 /* X(name, default, most, meaning) */
 #define VSIMT_LIMITS(X) \
 	X(max_memory_mib, 16384, 1 << 24, "memory of a context: buffers, block state, queue") \
@@ -15,10 +17,10 @@
 	X(max_streams, 16384, 1 << 20, "streams of a context") \
 	X(max_queued_ops, 65536, 1 << 24, "queued operations of a context") \
 	X(max_program_kib, 32768, 1 << 20, "size of a program") \
-	X(max_call_depth, 1024, 65535, "nested calls of a thread") \
+	X(max_local_kib, 512, 512, "local memory of a thread, which bounds its call depth") \
 	X(max_contexts, 1024, 1 << 16, "contexts of a user on a device") \
 	X(max_private_devices, 64, 1 << 16, "private devices of a user") \
-	X(max_workers, 16, 256, "workers of a device") \
+	X(max_workers, 16, VSIMT_MOST_WORKERS, "workers of a device") \
 	X(max_launch_ms, 3600000, 1 << 30, "device time that a launch may run; 0: any") \
 	X(max_launch_host_ms, 86400000, 1 << 30, "host time that a launch may run; 0: any")
 

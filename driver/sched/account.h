@@ -17,6 +17,7 @@ struct vsimt_account {
 };
 
 void vsimt_counters_add(struct vsimt_counters *sum, const struct vsimt_counters *part);
+void vsimt_counters_close(struct vsimt_counters *counters, u64 scheduler_cycles);
 void vsimt_account_busy(struct vsimt_account *account, u64 now, u64 host_ns);
 void vsimt_account_idle(struct vsimt_account *account, u64 now, u64 host_ns);
 void vsimt_account_read(const struct vsimt_account *account, u64 now, u64 host_ns,

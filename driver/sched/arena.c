@@ -72,15 +72,16 @@ void vsimt_arena_fini(struct vsimt_arena *arena)
 /* Eight sizes for each doubling, so that similar kernels share a pool. */
 static size_t size_class(size_t size)
 {
-	return ALIGN(size, max_t(size_t, SLOT_ALIGN, rounddown_pow_of_two(size) / 8));
+	return ALIGN(size, max_t(size_t, SLOT_ALIGN, rounddown_pow_of_two(size | 1) / 8));
 }
 
-static struct vsimt_pool *find_pool(struct vsimt_arena *arena, size_t slot_size, u32 warps)
+static struct vsimt_pool *find_pool(struct vsimt_arena *arena, struct vsimt_slot_shape shape)
 {
 	struct vsimt_pool *pool;
 
 	list_for_each_entry(pool, &arena->pools, link)
-		if (pool->slot_size == slot_size && pool->warps == warps)
+		if (pool->shape.state == shape.state && pool->shape.data == shape.data &&
+		    pool->shape.warps == shape.warps)
 			return pool;
 
 	trim(arena, IDLE_BYTES);
@@ -89,18 +90,21 @@ static struct vsimt_pool *find_pool(struct vsimt_arena *arena, size_t slot_size,
 		return NULL;
 	INIT_LIST_HEAD(&pool->chunks);
 	INIT_LIST_HEAD(&pool->free);
-	pool->slot_size = slot_size;
-	pool->warps = warps;
+	pool->shape = shape;
+	pool->slot_size = shape.state + shape.data;
 	list_add(&pool->link, &arena->pools);
 	return pool;
 }
 
 /* Note that a launch may have @slots blocks resident. vsimt_arena_fill() makes it so. */
-struct vsimt_pool *vsimt_arena_reserve(struct vsimt_arena *arena, size_t slot_size, u32 warps,
+struct vsimt_pool *vsimt_arena_reserve(struct vsimt_arena *arena, struct vsimt_slot_shape shape,
 				       u32 slots, u32 device_slots)
 {
-	struct vsimt_pool *pool = find_pool(arena, size_class(slot_size), warps);
+	struct vsimt_pool *pool;
 
+	shape.state = ALIGN(shape.state, SLOT_ALIGN);
+	shape.data = size_class(shape.data);
+	pool = find_pool(arena, shape);
 	if (!pool)
 		return NULL;
 	list_move(&pool->link, &arena->pools);
@@ -175,7 +179,9 @@ int vsimt_arena_fill(struct vsimt_arena *arena, u32 streams, struct mutex *lock,
 				add_chunk(pool, chunk);
 				continue;
 			}
-			if (trimmed || !pool->wanted)
+			if (!pool->wanted)
+				break;
+			if (trimmed)
 				return PTR_ERR(chunk);
 			trim(arena, 0);
 			trimmed = true;

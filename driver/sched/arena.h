@@ -10,15 +10,26 @@
 #include <linux/list.h>
 #include <linux/types.h>
 
+struct mutex;
 struct vsimt_quota;
 
-/* Slots of one size, for blocks of one number of warps. */
+/*
+ * Slots for blocks of one size. A slot is the driver's state and then the
+ * bytes that bytecode can reach. The border never moves, so that no block finds
+ * kernel pointers in its registers.
+ */
+struct vsimt_slot_shape {
+	size_t state;
+	size_t data;
+	u32 warps;
+};
+
 struct vsimt_pool {
 	struct list_head link;
 	struct list_head chunks;
 	struct list_head free;		/* the last freed first, while it is in the host's cache */
+	struct vsimt_slot_shape shape;
 	size_t slot_size;
-	u32 warps;
 	u32 nr_slots;
 	u32 nr_free;
 	u32 device_slots;		/* the most that the device can hold */
@@ -34,7 +45,7 @@ struct vsimt_arena {
 
 void vsimt_arena_init(struct vsimt_arena *arena, struct vsimt_quota *quota);
 void vsimt_arena_fini(struct vsimt_arena *arena);
-struct vsimt_pool *vsimt_arena_reserve(struct vsimt_arena *arena, size_t slot_size, u32 warps,
+struct vsimt_pool *vsimt_arena_reserve(struct vsimt_arena *arena, struct vsimt_slot_shape shape,
 				       u32 slots, u32 device_slots);
 int vsimt_arena_fill(struct vsimt_arena *arena, u32 streams, struct mutex *lock, char *why);
 

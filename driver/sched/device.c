@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "core/objects.h"
+#include "core/profile.h"
+#include "core/why.h"
+#include "policy/policy.h"
+#include "sched/device.h"
+#include "sched/grid.h"
+#include "sched/sync.h"
+
+int vsimt_device_check_workers(u32 workers, char *why)
+{
+	if (!workers)
+		return vsimt_refuse(why, -EINVAL, "a device needs a worker");
+	if (workers > vsimt_limit(max_workers))
+		return vsimt_refuse(why, -EDQUOT, "%u workers exceed max_workers (%u)", workers,
+				    vsimt_limit(max_workers));
+	return 0;
+}
+
+int vsimt_device_config_validate(const struct vsimt_device_config *config, char *why)
+{
+	return vsimt_device_check_workers(config->workers, why) ?:
+	       vsimt_profile_validate(&config->profile, why);
+}
+
+static void init(struct vsimt_device *device, const struct vsimt_device_config *config)
+{
+	int i;
+
+	device->profile = config->profile;
+	device->flags = config->flags & ~VSIMT_DEVICE_LOCKSTEP;
+	mutex_init(&device->lock);
+	INIT_LIST_HEAD(&device->contexts);
+	INIT_LIST_HEAD(&device->ready_streams);
+	INIT_LIST_HEAD(&device->to_notify);
+	init_waitqueue_head(&device->engine.wait);
+	device->clock.mhz = device->profile.clock_mhz;
+	vsimt_clock_set_lockstep(&device->clock, config->flags & VSIMT_DEVICE_LOCKSTEP);
+	vsimt_runlist_init(&device->runlist);
+	vsimt_dispatcher_init(&device->dispatcher);
+	vsimt_watchdog_init(&device->watchdog);
+	for (i = 0; i < VSIMT_MAX_COPY_ENGINES; i++)
+		vsimt_copy_engine_init(&device->copy_engines[i], device);
+}
+
+static int build(struct vsimt_device *device, const struct vsimt_device_config *config)
+{
+	struct vsimt_policy_host host = {
+		.name = device->name,
+		.profile = &device->profile,
+		.lock = &device->lock,
+		.seed = config->seed,
+		.data = device,
+		.replaced = vsimt_engine_policy_replaced,
+		.fits = vsimt_dispatch_fits,
+	};
+
+	if (vsimt_floor_init(&device->floor, &device->profile))
+		return -ENOMEM;
+	host.sms = device->floor.views;
+	device->policies = vsimt_policies_create(&host);
+	if (!device->policies)
+		return -ENOMEM;
+	device->sms = vsimt_sms_create(&device->profile, config->flags, device->policies);
+	if (!device->sms)
+		return -ENOMEM;
+	vsimt_workers_init(&device->workers, device->sms);
+	return vsimt_workers_resize(&device->workers, config->workers, device->name) ?:
+	       vsimt_engine_start(device);
+}
+
+struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *config,
+					 const char *name, char *why)
+{
+	struct vsimt_device *device;
+	int err;
+
+	err = vsimt_device_config_validate(config, why);
+	if (err)
+		return ERR_PTR(err);
+	device = kvzalloc(sizeof(*device), GFP_KERNEL_ACCOUNT);
+	if (!device)
+		return ERR_PTR(-ENOMEM);
+	vsimt_object_made(VSIMT_OBJECT_DEVICE);
+	strscpy(device->name, name, sizeof(device->name));
+	init(device, config);
+	err = build(device, config);
+	if (err) {
+		vsimt_device_destroy(device);
+		return ERR_PTR(err);
+	}
+	return device;
+}
+
+/* End all work, and take no more. Open contexts keep the rest alive. */
+void vsimt_device_remove(struct vsimt_device *device)
+{
+	struct vsimt_context *context;
+
+	mutex_lock(&device->lock);
+	device->removed = true;
+	list_for_each_entry(context, &device->contexts, link)
+		vsimt_context_end(context, VSIMT_FAULT_REMOVED, NULL);
+	vsimt_device_unlock(device);
+}
+
+/* It has no contexts. */
+void vsimt_device_destroy(struct vsimt_device *device)
+{
+	vsimt_engine_stop(&device->engine);
+	vsimt_workers_resize(&device->workers, 1, device->name);
+	if (device->sms)
+		vsimt_sms_destroy(device->sms);
+	if (device->policies)
+		vsimt_policies_destroy(device->policies);
+	vsimt_floor_fini(&device->floor);
+	kvfree(device->runlist.roster.entries);
+	kvfree(device->dispatcher.roster.entries);
+	mutex_destroy(&device->lock);
+	kvfree(device);
+	vsimt_object_freed(VSIMT_OBJECT_DEVICE);
+}
+
+/* Have the engine look at what changed. */
+void vsimt_device_kick(struct vsimt_device *device)
+{
+	if (device->engine.sampled_ns)
+		return;
+	WRITE_ONCE(device->engine.kicked, true);
+	wake_up_interruptible(&device->engine.wait);
+}
+
+/* Drop the lock after a change that the engine or a waiter may care about. */
+void vsimt_device_unlock(struct vsimt_device *device)
+	__releases(&device->lock)
+{
+	vsimt_sync_flush(device);
+	vsimt_device_kick(device);
+	mutex_unlock(&device->lock);
+}
+
+static bool counts_for(const struct vsimt_context *context, const struct vsimt_account *account)
+{
+	const struct vsimt_account *each;
+
+	for (each = &context->account; each; each = each->parent)
+		if (each == account)
+			return true;
+	return false;
+}
+
+/* The totals of the device, a group or a context, with the ended blocks of running grids. */
+void vsimt_device_stats(struct vsimt_device *device, const struct vsimt_account *account,
+			struct vsimt_stats *stats)
+{
+	struct vsimt_grid *grid;
+
+	vsimt_account_read(account, device->clock.now, vsimt_engine_host_ns(&device->engine),
+			   stats);
+	stats->now = vsimt_clock_host(&device->clock);
+	stats->evictions = vsimt_policies_evictions(device->policies);
+	list_for_each_entry(grid, &device->dispatcher.grids, link)
+		if (counts_for(grid->context, account))
+			vsimt_grid_add_totals(grid, stats);
+}
+
+void vsimt_device_sm_stats(struct vsimt_device *device, u32 sm, struct vsimt_sm_stats *stats)
+{
+	const struct vsimt_site *site = &device->floor.sites[sm];
+
+	*stats = (struct vsimt_sm_stats){
+		.cycles = device->clock.settled,
+		.busy_cycles = site->busy_cycles,
+		.warp_cycles = site->warp_cycles,
+		.ctas = site->ctas,
+	};
+	if (!list_empty(&site->blocks))
+		stats->busy_cycles += device->clock.now - site->busy_since;
+	vsimt_sms_counters(device->sms, sm, stats->cycles, &stats->counters);
+}

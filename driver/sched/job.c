@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "core/limits.h"
+#include "core/objects.h"
+#include "isa/program.h"
+#include "sched/job.h"
+
+/* Takes over the reference to @program, also on failure. */
+struct vsimt_image *vsimt_image_new(struct vsimt_program *program, struct vsimt_quota *quota,
+				    char *why)
+{
+	struct vsimt_image *image = kmalloc(sizeof(*image), GFP_KERNEL_ACCOUNT);
+	int err = image ? vsimt_quota_charge(quota, program->bytes, why) : -ENOMEM;
+
+	if (err) {
+		kfree(image);
+		vsimt_program_put(program);
+		return ERR_PTR(err);
+	}
+	kref_init(&image->ref);
+	image->program = program;
+	image->quota = quota;
+	vsimt_object_made(VSIMT_OBJECT_PROGRAM);
+	return image;
+}
+
+static void image_release(struct kref *ref)
+{
+	struct vsimt_image *image = container_of(ref, struct vsimt_image, ref);
+
+	vsimt_quota_uncharge(image->quota, image->program->bytes);
+	vsimt_program_put(image->program);
+	kfree(image);
+	vsimt_object_freed(VSIMT_OBJECT_PROGRAM);
+}
+
+void vsimt_image_put(struct vsimt_image *image)
+{
+	kref_put(&image->ref, image_release);
+}
+
+struct vsimt_job *vsimt_job_new(const struct vsimt_op *op, size_t data_size,
+				struct vsimt_quota *quota, char *why)
+{
+	size_t bytes = sizeof(struct vsimt_job) + ALIGN(data_size, 16);
+	struct vsimt_job *job;
+	int err;
+
+	err = vsimt_quota_charge(quota, bytes, why);
+	if (err)
+		return ERR_PTR(err);
+	job = kvzalloc(bytes, GFP_KERNEL_ACCOUNT);
+	if (!job) {
+		vsimt_quota_uncharge(quota, bytes);
+		return ERR_PTR(-ENOMEM);
+	}
+	INIT_LIST_HEAD(&job->blocking_link);
+	INIT_LIST_HEAD(&job->dependents);
+	job->quota = quota;
+	job->bytes = bytes;
+	job->op = *op;
+	vsimt_object_made(VSIMT_OBJECT_JOB);
+	return job;
+}
+
+void vsimt_job_free(struct vsimt_job *job)
+{
+	if (vsimt_op_is_launch(&job->op)) {
+		if (job->launch.image)
+			vsimt_image_put(job->launch.image);
+		kfree(job->launch.own_name);
+	}
+	vsimt_quota_uncharge(job->quota, job->bytes);
+	kvfree(job);
+	vsimt_object_freed(VSIMT_OBJECT_JOB);
+}
+
+const char *vsimt_job_kind_name(const struct vsimt_job *job)
+{
+	static const char *const names[] = {
+		[VSIMT_OP_LAUNCH] = "launch",
+		[VSIMT_OP_HOLD] = "hold",
+		[VSIMT_OP_COPY] = "copy",
+		[VSIMT_OP_FILL] = "fill",
+		[VSIMT_OP_TIMESTAMP] = "timestamp",
+		[VSIMT_OP_WAIT] = "wait",
+		[VSIMT_OP_HOST] = "host",
+		[VSIMT_OP_UNBIND] = "unbind",
+		[VSIMT_OP_DELAY] = "delay",
+	};
+
+	return names[job->op.kind];
+}

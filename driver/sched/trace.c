@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/log2.h>
+#include <linux/sizes.h>
+#include <linux/vmalloc.h>
+
+#include "sched/block.h"
+#include "sched/device.h"
+#include "sched/stream.h"
+#include "sched/trace.h"
+
+#define DEFAULT_RECORDS	SZ_8K
+#define WANT_ANY	(VSIMT_TRACE_WANT_OPS | VSIMT_TRACE_WANT_CTAS | VSIMT_TRACE_WANT_ISSUES)
+
+static int check_request(const struct vsimt_device *device, const struct vsimt_trace_start *request,
+			 u32 size)
+{
+	if (request->pad || !request->want || request->want & ~WANT_ANY || !is_power_of_2(size) ||
+	    size < VSIMT_TRACE_MIN_RECORDS || size > VSIMT_TRACE_MAX_RECORDS)
+		return -EINVAL;
+	if (!(request->want & VSIMT_TRACE_WANT_ISSUES))
+		return request->sm || request->from || request->to ? -EINVAL : 0;
+	if (!(device->flags & VSIMT_DEVICE_PRIVATE))
+		return -EPERM;
+	return request->sm < device->profile.sms && request->from < request->to ? 0 : -EINVAL;
+}
+
+/* Takes the device's lock. */
+int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
+		      const struct vsimt_trace_start *request)
+{
+	u32 size = request->records ?: DEFAULT_RECORDS;
+	struct vsimt_trace_record *records;
+	int err;
+
+	err = check_request(device, request, size);
+	if (err)
+		return err;
+	records = kvmalloc_array(size, sizeof(*records), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!records)
+		return -ENOMEM;
+
+	mutex_lock(&device->lock);
+	if (group->ring.records)
+		err = -EBUSY;
+	else if (request->want & VSIMT_TRACE_WANT_ISSUES)
+		err = vsimt_sms_watch(device->sms, request->sm, request->from, request->to);
+	if (!err) {
+		group->ring.records = records;
+		group->ring.size = size;
+		group->want = request->want;
+		group->watched_sm = request->sm;
+		if (device->flags & VSIMT_DEVICE_PRIVATE)
+			WRITE_ONCE(device->lossless, group);
+	}
+	mutex_unlock(&device->lock);
+	if (err)
+		kvfree(records);
+	return err;
+}
+
+/* Nobody can read any more. Takes the device's lock. */
+void vsimt_trace_stop(struct vsimt_device *device, struct vsimt_group *group)
+{
+	mutex_lock(&device->lock);
+	group->want = 0;
+	WRITE_ONCE(device->lossless, NULL);
+	vsimt_device_unlock(device);
+}
+
+/* A cleared record, to be committed; or NULL, and counted, if the ring is full. */
+static struct vsimt_trace_record *claim(struct vsimt_group *group, enum vsimt_trace_type type,
+					const struct vsimt_job *job)
+{
+	struct vsimt_trace_record *record = vsimt_ring_claim(&group->ring);
+
+	if (!record) {
+		group->account.totals.trace_drops++;
+		group->account.parent->totals.trace_drops++;
+		return NULL;
+	}
+	*record = (struct vsimt_trace_record){ .type = type };
+	if (job) {
+		record->context = job->stream->context->view.id;
+		record->stream = job->stream->handle;
+		record->seq = job->seq;
+	}
+	return record;
+}
+
+/* Spread @count items of @size bytes over as many records as they need. */
+static void emit_array(const struct vsimt_job *job, enum vsimt_trace_type type, const void *items,
+		       size_t size, u32 count)
+{
+	struct vsimt_group *group = job->stream->context->group;
+	u32 first;
+
+	for (first = 0; first < count; first += VSIMT_TRACE_PAYLOAD / size) {
+		struct vsimt_trace_record *record = claim(group, type, job);
+
+		if (!record)
+			continue;
+		record->index = first;
+		record->count = min_t(u32, count - first, VSIMT_TRACE_PAYLOAD / size);
+		memcpy(record->text, items + first * size, record->count * size);
+		vsimt_ring_commit(&group->ring);
+	}
+}
+
+void vsimt_trace_name(const struct vsimt_job *job)
+{
+	if (vsimt_trace_wanted(job->stream->context, VSIMT_TRACE_WANT_OPS))
+		emit_array(job, VSIMT_TRACE_NAME, job->launch.name, 1, strlen(job->launch.name));
+}
+
+/* A block's stay has lasted until @end. */
+void vsimt_trace_block(const struct vsimt_block *block, u64 end)
+{
+	const struct vsimt_grid *grid = block->grid;
+	struct vsimt_context *context = grid->context;
+	struct vsimt_trace_record *record;
+
+	trace_vsimt_block_end(context->device->name, context->view.id, grid->view.seq, block->index,
+			      block->sm, end);
+	if (!block->traced || !context->group->want)
+		return;
+	record = claim(context->group, VSIMT_TRACE_CTA, grid->job);
+	if (!record)
+		return;
+	record->flags = block->trace_flags;
+	record->count = grid->view.warps;
+	record->index = block->sm;
+	record->cta.block = block->index;
+	record->cta.submit = grid->view.submit;
+	record->cta.eligible = grid->view.eligible;
+	record->cta.start = block->start;
+	record->cta.end = end;
+	memcpy(record->cta.wait, block->waited, sizeof(block->waited));
+	vsimt_ring_commit(&context->group->ring);
+}
+
+static void describe_grid(struct vsimt_trace_op *op, const struct vsimt_grid *grid)
+{
+	const struct vsimt_job *job = grid->job;
+
+	if (grid->job->stream->state == VSIMT_STREAM_GRID)
+		op->eligible = grid->view.eligible;
+	if (grid->view.placed) {
+		op->start = grid->start;
+		op->placed = grid->last_placed;
+	}
+	op->deadline = grid->view.deadline;
+	op->warp_cycles = grid->warp_cycles;
+	op->sm_cycles = grid->sm_cycles;
+	memcpy(op->grid, job->op.launch.grid, sizeof(op->grid));
+	memcpy(op->block, job->launch.shape.block, sizeof(op->block));
+	op->registers = job->launch.shape.registers;
+	op->shared = job->launch.shape.shared;
+	op->blocks_per_sm = job->launch.blocks_per_sm;
+	op->limiters = job->launch.limiters;
+}
+
+static void describe(struct vsimt_trace_op *op, const struct vsimt_stream *stream,
+		     const struct vsimt_job *job)
+{
+	u64 now = stream->context->device->clock.now;
+
+	*op = (struct vsimt_trace_op){
+		.tag = job->op.tag,
+		.submit = job->submit,
+		.eligible = now,
+		.start = now,
+		.placed = now,
+		.end = now,
+		.kind = job->op.kind,
+		.status = stream->context->fault.code,
+		.priority = stream->priority,
+	};
+	if (vsimt_op_is_launch(&job->op)) {
+		describe_grid(op, &stream->grid);
+	} else if (vsimt_op_is_copy(&job->op)) {
+		op->eligible = stream->transfer.eligible;
+		op->start = min(stream->transfer.start, now);
+		op->bytes = stream->transfer.done;
+	} else if (job->op.kind == VSIMT_OP_DELAY) {
+		op->eligible = now - job->op.cycles;
+		op->start = op->eligible;
+	}
+}
+
+static void add_to_totals(struct vsimt_context *context, const struct vsimt_trace_op *op,
+			  const struct vsimt_grid *grid)
+{
+	struct vsimt_account *account;
+
+	for (account = &context->account; account; account = account->parent) {
+		struct vsimt_stats *totals = &account->totals;
+
+		if (!totals->ops++ || op->submit < totals->first_cycle)
+			totals->first_cycle = op->submit;
+		totals->last_cycle = op->end;
+		totals->copy_bytes += op->bytes;
+		if (grid) {
+			totals->launches++;
+			vsimt_grid_add_totals(grid, totals);
+		}
+	}
+}
+
+static void remember_launch(struct vsimt_history *history, const struct vsimt_trace_op *op,
+			    const struct vsimt_grid *grid)
+{
+	struct vsimt_recent_launch *recent = &history->launches[history->nr_launches++ %
+								VSIMT_RECENT_LAUNCHES];
+
+	recent->context = grid->context->view.id;
+	recent->stream = grid->view.stream;
+	recent->seq = grid->view.seq;
+	recent->op = *op;
+	recent->counters = grid->counters;
+	strscpy(recent->name, grid->job->launch.name, sizeof(recent->name));
+}
+
+/* The stream's front job has begun, and now completes or is cut short. */
+void vsimt_trace_completion(const struct vsimt_stream *stream, const struct vsimt_job *job)
+{
+	const struct vsimt_grid *grid = vsimt_op_is_launch(&job->op) ? &stream->grid : NULL;
+	struct vsimt_context *context = stream->context;
+	struct vsimt_trace_record *record;
+	struct vsimt_trace_op op;
+
+	describe(&op, stream, job);
+	add_to_totals(context, &op, grid);
+	if (grid)
+		remember_launch(&context->device->history, &op, grid);
+	trace_vsimt_complete(context->device->name, context->view.id, stream->handle, job->seq,
+			     grid ? job->launch.name : vsimt_job_kind_name(job), op.end);
+
+	if (vsimt_trace_wanted(context, VSIMT_TRACE_WANT_OPS)) {
+		if (grid) {
+			emit_array(job, VSIMT_TRACE_COUNTERS, &grid->counters, sizeof(u64),
+				   sizeof(grid->counters) / sizeof(u64));
+			emit_array(job, VSIMT_TRACE_WAITS, grid->waited, sizeof(u64),
+				   VSIMT_WAIT_COUNT);
+		}
+		record = claim(context->group, VSIMT_TRACE_OP, job);
+		if (record) {
+			record->index = vsimt_op_is_copy(&job->op) ? stream->transfer.engine : 0;
+			record->op = op;
+			vsimt_ring_commit(&context->group->ring);
+		}
+	}
+	if (vsimt_trace_wanted(context, WANT_ANY))
+		vsimt_ring_announce(&context->group->ring);
+}
+
+/* What the watched SM issued in the window that has just ended. */
+void vsimt_trace_issues(struct vsimt_device *device)
+{
+	struct vsimt_group *group = device->lossless;
+	const struct vsimt_trace_issue *issues;
+	struct vsimt_trace_record *record;
+	u32 left;
+
+	if (!group || !(group->want & VSIMT_TRACE_WANT_ISSUES))
+		return;
+	left = vsimt_sms_issues(device->sms, &issues);
+	while (left && (record = claim(group, VSIMT_TRACE_ISSUES, NULL))) {
+		record->index = group->watched_sm;
+		record->count = min_t(u32, left, ARRAY_SIZE(record->issues));
+		memcpy(record->issues, issues, record->count * sizeof(*issues));
+		issues += record->count;
+		left -= record->count;
+		vsimt_ring_commit(&group->ring);
+	}
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "policy/policy.h"
+#include "sched/device.h"
+#include "sched/grid.h"
+
+#define STALL_US	USEC_PER_SEC
+/* A policy that idles a cycle at a time would take the host ages to reach that. */
+#define STALL_ANSWERS	1000000
+
+static void stall_found(struct vsimt_timer *timer)
+{
+	struct vsimt_device *device = container_of(timer, struct vsimt_device, watchdog.timer);
+	enum vsimt_policy_level level = device->watchdog.suspect;
+
+	/* A context policy can switch so often that the others never get their turn. */
+	if (vsimt_policies_is_default(device->policies, level))
+		level = VSIMT_LEVEL_CONTEXT;
+	if (!vsimt_policies_is_default(device->policies, level))
+		vsimt_policies_evict(device->policies, level, device->clock.now,
+				     "stalled: work waited while no block ran");
+}
+
+void vsimt_watchdog_init(struct vsimt_watchdog *watchdog)
+{
+	vsimt_timer_init(&watchdog->timer, stall_found);
+}
+
+/* The dispatcher has looked. If the SMs stay empty, it is because of @suspect's answer. */
+void vsimt_watchdog_check(struct vsimt_device *device, enum vsimt_policy_level suspect)
+{
+	struct vsimt_watchdog *watchdog = &device->watchdog;
+	const struct vsimt_profile *profile = &device->profile;
+	struct vsimt_clock *clock = &device->clock;
+
+	if (device->account.running || list_empty(&device->dispatcher.grids)) {
+		if (unlikely(vsimt_timer_armed(&watchdog->timer)))
+			vsimt_timer_cancel(clock, &watchdog->timer);
+		return;
+	}
+	watchdog->suspect = suspect;
+	if (!vsimt_timer_armed(&watchdog->timer)) {
+		watchdog->answers = 0;
+		vsimt_timer_arm(clock, &watchdog->timer, clock->now +
+				(u64)(STALL_US + profile->switch_us) * profile->clock_mhz);
+	} else if (++watchdog->answers == STALL_ANSWERS) {
+		vsimt_timer_arm(clock, &watchdog->timer, clock->now);
+	}
+}
+
+static struct vsimt_grid *oldest_grid(struct vsimt_context *context)
+{
+	return list_first_entry_or_null(&context->started, struct vsimt_grid, context_link);
+}
+
+static void exceed_budget(struct vsimt_context *context)
+{
+	vsimt_context_end(context, VSIMT_FAULT_BUDGET, oldest_grid(context)->job);
+}
+
+static void budget_spent(struct vsimt_timer *timer)
+{
+	exceed_budget(container_of(timer, struct vsimt_context, budget_timer));
+}
+
+void vsimt_budget_init(struct vsimt_context *context)
+{
+	vsimt_timer_init(&context->budget_timer, budget_spent);
+}
+
+/* Call when the context starts or stops running, or its oldest launch or its budget changes. */
+void vsimt_budget_watch(struct vsimt_context *context)
+{
+	struct vsimt_clock *clock = &context->device->clock;
+	u64 allowed = (u64)vsimt_limit(max_launch_ms) * USEC_PER_MSEC * clock->mhz;
+	u64 budget = min_not_zero(context->budget, allowed), used;
+	struct vsimt_grid *grid = oldest_grid(context);
+
+	if (!budget || !grid || !context->account.running) {
+		vsimt_timer_cancel(clock, &context->budget_timer);
+		return;
+	}
+	used = vsimt_account_run_cycles(&context->account, clock->now) - grid->start_run_cycles;
+	vsimt_timer_arm(clock, &context->budget_timer, clock->now + budget - min(used, budget));
+}
+
+/* A full device simulates a second in hours, so there is a bound on host time too. */
+void vsimt_budget_check_host(struct vsimt_device *device)
+{
+	u64 allowed = (u64)vsimt_limit(max_launch_host_ms) * NSEC_PER_MSEC;
+	struct vsimt_context *context, *next;
+
+	if (!allowed)
+		return;
+	list_for_each_entry_safe(context, next, &device->runlist.contexts, runlist_link) {
+		struct vsimt_grid *grid = oldest_grid(context);
+
+		if (grid && device->engine.host_ns - grid->start_host_ns > allowed)
+			exceed_budget(context);
+	}
+}
