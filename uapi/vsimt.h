@@ -17,7 +17,8 @@
  * /dev/vsimtN or from CONTEXT_OPEN, and owns buffers, programs and streams. A
  * *group* comes from DEVICE_CREATE or DEVICE_ATTACH: contexts are opened from
  * it, and it gathers their statistics and trace. An ioctl on the wrong kind
- * gives ENOTTY. New descriptors are close-on-exec.
+ * gives ENOTTY. New descriptors are close-on-exec. A context ends when its last
+ * descriptor is closed and its last mapping is gone.
  *
  * Structs have one layout for 32 and 64 bits, and grow at their end. The
  * driver reads a short one as if it ended in zeros, and refuses a long one
@@ -38,9 +39,13 @@
 #define VSIMT_ABI_VERSION	1
 #define VSIMT_WHY_SIZE		256
 #define VSIMT_KERNEL_NAME_SIZE	4096
+#define VSIMT_MAX_STRUCT_SIZE	4096
+#define VSIMT_OP_MIN_SIZE	128
+#define VSIMT_MAX_QUERY_BYTES	65536
 #define VSIMT_MAX_BATCH		1024
 #define VSIMT_MAX_PARAM_BYTES	32768
 #define VSIMT_MAX_HOLDS		(1 << 20)
+#define VSIMT_MAX_COPY_BYTES	(1ULL << 40)
 #define VSIMT_MAX_LOG_BYTES	(1 << 26)
 #define VSIMT_SM_MASK_WORDS	(VSIMT_MAX_SMS / 64)
 /* No duration, nor a time's distance from now, may exceed this: a month at 3 GHz. */
@@ -70,6 +75,7 @@
  * @VSIMT_QUERY_STATS: &struct vsimt_stats of this context, or of this group's contexts
  * @VSIMT_QUERY_SM_STATS: &struct vsimt_sm_stats of SM index (private device's group)
  * @VSIMT_QUERY_FAULT: &struct vsimt_fault of this context, or this group's first
+ * @VSIMT_QUERY_BPF_MISSING: NUL-ended text: why BPF policies cannot be loaded; empty if they can
  */
 enum vsimt_query_kind {
 	VSIMT_QUERY_INFO,
@@ -81,6 +87,7 @@ enum vsimt_query_kind {
 	VSIMT_QUERY_STATS,
 	VSIMT_QUERY_SM_STATS,
 	VSIMT_QUERY_FAULT,
+	VSIMT_QUERY_BPF_MISSING,
 };
 
 /**
@@ -678,7 +685,7 @@ struct vsimt_op {
 /**
  * struct vsimt_submit - queue a batch of operations: all of them or none
  * @ops: &struct vsimt_op array
- * @stride: bytes from one to the next, at least the first release's size
+ * @stride: bytes from one to the next, from VSIMT_OP_MIN_SIZE to VSIMT_MAX_STRUCT_SIZE
  * @count: from 1 to VSIMT_MAX_BATCH
  * @flags: VSIMT_SUBMIT_*
  * @failed: out: on failure, the index of the operation at fault, or @count

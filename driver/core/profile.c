@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding and validating profiles. */
+/* Finding, validating and editing profiles. */
 #include <linux/ctype.h>
 #include <linux/errno.h>
 #include <linux/log2.h>
 #include <linux/sizes.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 
 #include "core/profile.h"
@@ -20,6 +21,11 @@ struct field {
 	{ #name, offsetof(struct vsimt_profile, name), least, most },
 
 static const struct field fields[] = { VSIMT_PROFILE_FIELDS(FIELD) };
+
+static u32 field_value(const struct vsimt_profile *profile, const struct field *field)
+{
+	return *(const u32 *)((const u8 *)profile + field->offset);
+}
 
 const struct vsimt_profile *vsimt_profile_find(const char *name, char *why)
 {
@@ -58,7 +64,7 @@ static int validate_ranges(const struct vsimt_profile *profile, char *why)
 	const struct field *field;
 
 	for (field = fields; field < fields + ARRAY_SIZE(fields); field++) {
-		u32 value = *(const u32 *)((const u8 *)profile + field->offset);
+		u32 value = field_value(profile, field);
 
 		if (value < field->least || value > field->most)
 			return vsimt_refuse(why, -EINVAL, "%s is %u, but must be from %u to %u",
@@ -100,4 +106,65 @@ int vsimt_profile_validate(const struct vsimt_profile *profile, char *why)
 	if (profile->l2_latency > profile->dram_latency)
 		return vsimt_refuse(why, -EINVAL, "l2_latency must not exceed dram_latency");
 	return 0;
+}
+
+int vsimt_profile_print(const struct vsimt_profile *profile, char *text, size_t size)
+{
+	const struct field *field;
+	int used = 0;
+	u32 i;
+
+	for (field = fields; field < fields + ARRAY_SIZE(fields); field++)
+		used += scnprintf(text + used, size - used, "%s=%u\n", field->name,
+				  field_value(profile, field));
+	used += scnprintf(text + used, size - used, "carveout_kib=");
+	for (i = 0; i < profile->carveout_count; i++)
+		used += scnprintf(text + used, size - used, "%s%u", i ? "," : "",
+				  profile->carveout_kib[i]);
+	return used + scnprintf(text + used, size - used, "\n");
+}
+
+static int edit_carveouts(struct vsimt_profile *profile, char *list)
+{
+	for (profile->carveout_count = 0; list && *list; profile->carveout_count++)
+		if (profile->carveout_count == VSIMT_MAX_CARVEOUTS ||
+		    kstrtou32(strsep(&list, ","), 0, &profile->carveout_kib[profile->carveout_count]))
+			return -EINVAL;
+	return 0;
+}
+
+static int edit_field(struct vsimt_profile *profile, const char *name, char *value)
+{
+	const struct field *field;
+
+	if (!value)
+		return -EINVAL;
+	if (!strcmp(name, "carveout_kib"))
+		return edit_carveouts(profile, value);
+	for (field = fields; field < fields + ARRAY_SIZE(fields); field++)
+		if (!strcmp(name, field->name))
+			return kstrtou32(value, 0, (u32 *)((u8 *)profile + field->offset));
+	return -ENOENT;
+}
+
+int vsimt_profile_edit(struct vsimt_profile *profile, const char *text, char *why)
+{
+	char *copy = kstrdup(text, GFP_KERNEL), *rest = copy, *word, *name = NULL;
+	struct vsimt_profile edited = *profile;
+	int err = 0;
+
+	if (!copy)
+		return -ENOMEM;
+	while (!err && (word = strsep(&rest, " \t\r\n"))) {
+		name = strsep(&word, "=");
+		if (*name || word)
+			err = edit_field(&edited, name, word);
+	}
+	if (err)
+		err = vsimt_refuse(why, -EINVAL, "%*pE: %s", (int)strnlen(name, VSIMT_NAME_SIZE), name,
+				   err == -ENOENT ? "no such field" : "expected field=number");
+	else
+		*profile = edited;
+	kfree(copy);
+	return err;
 }

@@ -19,6 +19,7 @@ struct vsimt_buffer {
 	struct rb_node node;		/* in the address map */
 	struct list_head doomed;	/* among those that wait to be unbound */
 	u64 doomed_after;		/* the last operation that may use it */
+	bool unbinding;			/* an operation will; under the client's lock */
 	struct kref ref;
 	u32 flags;			/* VSIMT_BUFFER_* */
 	struct vsimt_quota *quota;

@@ -182,7 +182,7 @@ static void stop(struct vsimt_device *device, struct vsimt_block *block)
 	else if (has_ended(block, device->clock.now))
 		list_del(&block_cta(block)->link);
 	else
-		vsimt_sms_detach(device->sms, block->sm, block_cta(block));
+		vsimt_sms_detach(device->sms, block->sm, block_cta(block), device->clock.settled);
 }
 
 /* Take a block off its SM, which has run until now. False if it has ended anyway. */

@@ -9,7 +9,7 @@
 #include "sched/grid.h"
 #include "sched/sync.h"
 
-int vsimt_device_check_workers(u32 workers, char *why)
+static int check_workers(u32 workers, char *why)
 {
 	if (!workers)
 		return vsimt_refuse(why, -EINVAL, "a device needs a worker");
@@ -19,10 +19,10 @@ int vsimt_device_check_workers(u32 workers, char *why)
 	return 0;
 }
 
-int vsimt_device_config_validate(const struct vsimt_device_config *config, char *why)
+int vsimt_device_set_workers(struct vsimt_device *device, u32 workers, char *why)
 {
-	return vsimt_device_check_workers(config->workers, why) ?:
-	       vsimt_profile_validate(&config->profile, why);
+	return check_workers(workers, why) ?:
+	       vsimt_workers_resize(&device->workers, workers, device->name);
 }
 
 static void init(struct vsimt_device *device, const struct vsimt_device_config *config)
@@ -77,7 +77,7 @@ struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *confi
 	struct vsimt_device *device;
 	int err;
 
-	err = vsimt_device_config_validate(config, why);
+	err = check_workers(config->workers, why) ?: vsimt_profile_validate(&config->profile, why);
 	if (err)
 		return ERR_PTR(err);
 	device = kvzalloc(sizeof(*device), GFP_KERNEL_ACCOUNT);
@@ -100,7 +100,7 @@ void vsimt_device_remove(struct vsimt_device *device)
 	struct vsimt_context *context;
 
 	mutex_lock(&device->lock);
-	device->removed = true;
+	WRITE_ONCE(device->removed, true);
 	list_for_each_entry(context, &device->contexts, link)
 		vsimt_context_end(context, VSIMT_FAULT_REMOVED, NULL);
 	vsimt_device_unlock(device);
@@ -141,29 +141,43 @@ void vsimt_device_unlock(struct vsimt_device *device)
 	mutex_unlock(&device->lock);
 }
 
-static bool counts_for(const struct vsimt_context *context, const struct vsimt_account *account)
+static void read_account(struct vsimt_device *device, const struct vsimt_account *account,
+			 struct vsimt_stats *stats)
 {
-	const struct vsimt_account *each;
+	u64 now = vsimt_clock_host(&device->clock);
 
-	for (each = &context->account; each; each = each->parent)
-		if (each == account)
-			return true;
-	return false;
+	/* A lockstep host may be ahead of what has been simulated; a live one is not. */
+	vsimt_account_read(account, device->clock.lockstep ? device->clock.now : now,
+			   vsimt_engine_host_ns(&device->engine), stats);
+	stats->now = now;
+	stats->evictions = vsimt_policies_evictions(device->policies);
 }
 
-/* The totals of the device, a group or a context, with the ended blocks of running grids. */
-void vsimt_device_stats(struct vsimt_device *device, const struct vsimt_account *account,
+static void add_running_grids(const struct vsimt_context *context, struct vsimt_stats *stats)
+{
+	const struct vsimt_grid *grid;
+
+	list_for_each_entry(grid, &context->started, context_link)
+		vsimt_grid_add_totals(grid, stats);
+}
+
+/* Totals include the blocks that have ended in grids that still run. */
+void vsimt_context_stats(const struct vsimt_context *context, struct vsimt_stats *stats)
+{
+	read_account(context->device, &context->account, stats);
+	add_running_grids(context, stats);
+}
+
+/* The same for a group, or for the whole device if @group is NULL. */
+void vsimt_device_stats(struct vsimt_device *device, const struct vsimt_group *group,
 			struct vsimt_stats *stats)
 {
-	struct vsimt_grid *grid;
+	const struct vsimt_context *context;
 
-	vsimt_account_read(account, device->clock.now, vsimt_engine_host_ns(&device->engine),
-			   stats);
-	stats->now = vsimt_clock_host(&device->clock);
-	stats->evictions = vsimt_policies_evictions(device->policies);
-	list_for_each_entry(grid, &device->dispatcher.grids, link)
-		if (counts_for(grid->context, account))
-			vsimt_grid_add_totals(grid, stats);
+	read_account(device, group ? &group->account : &device->account, stats);
+	list_for_each_entry(context, &device->runlist.contexts, runlist_link)
+		if (!group || context->group == group)
+			add_running_grids(context, stats);
 }
 
 void vsimt_device_sm_stats(struct vsimt_device *device, u32 sm, struct vsimt_sm_stats *stats)

@@ -53,17 +53,17 @@ struct vsimt_device {
 	struct vsimt_history history;
 };
 
-int vsimt_device_check_workers(u32 workers, char *why);
-int vsimt_device_config_validate(const struct vsimt_device_config *config, char *why);
 struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *config,
 					 const char *name, char *why);
 void vsimt_device_remove(struct vsimt_device *device);
 void vsimt_device_destroy(struct vsimt_device *device);
 
 /* These need the lock held. */
+int vsimt_device_set_workers(struct vsimt_device *device, u32 workers, char *why);
 void vsimt_device_kick(struct vsimt_device *device);
 void vsimt_device_unlock(struct vsimt_device *device);
-void vsimt_device_stats(struct vsimt_device *device, const struct vsimt_account *account,
+void vsimt_context_stats(const struct vsimt_context *context, struct vsimt_stats *stats);
+void vsimt_device_stats(struct vsimt_device *device, const struct vsimt_group *group,
 			struct vsimt_stats *stats);
 void vsimt_device_sm_stats(struct vsimt_device *device, u32 sm, struct vsimt_sm_stats *stats);
 

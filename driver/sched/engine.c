@@ -75,24 +75,26 @@ static void tick(struct vsimt_device *device)
 	ask_again(device, vsimt_policies_tick(device->policies, now), false);
 }
 
-/* Called with the device's lock, which it drops for the while. */
-#define engine_sleep(device, condition, duration) do {					\
-	vsimt_engine_host_ns(&(device)->engine);					\
-	(device)->engine.sampled_ns = 0;						\
-	mutex_unlock(&(device)->lock);							\
-	wait_event_interruptible_hrtimeout((device)->engine.wait, (condition) ||	\
-					   kthread_should_stop() || freezing(current),	\
-					   duration);					\
-	try_to_freeze();								\
-	mutex_lock(&(device)->lock);							\
-	(device)->engine.sampled_ns = ktime_get_ns();					\
-} while (0)
-
-static bool trace_congested(struct vsimt_device *device)
+/* Wait for a kick, or for @duration, without the device's lock. */
+static void engine_sleep(struct vsimt_device *device, ktime_t duration)
+	__must_hold(&device->lock)
 {
-	struct vsimt_group *group = READ_ONCE(device->lossless);
+	struct vsimt_engine *engine = &device->engine;
 
-	return group && vsimt_ring_room(&group->ring) < VSIMT_TRACE_HEADROOM;
+	vsimt_engine_host_ns(engine);
+	engine->sampled_ns = 0;
+	engine->kicked = false;
+	mutex_unlock(&device->lock);
+	wait_event_interruptible_hrtimeout(engine->wait, READ_ONCE(engine->kicked) ||
+					   kthread_should_stop() || freezing(current), duration);
+	try_to_freeze();
+	mutex_lock(&device->lock);
+	engine->sampled_ns = ktime_get_ns();
+}
+
+static bool trace_congested(const struct vsimt_device *device)
+{
+	return device->lossless && vsimt_ring_room(&device->lossless->ring) < VSIMT_TRACE_HEADROOM;
 }
 
 /* The window stays open meanwhile, so that the reader's speed changes no result. */
@@ -100,7 +102,7 @@ static void wait_for_reader(struct vsimt_device *device)
 {
 	while (unlikely(trace_congested(device)) && !kthread_should_stop()) {
 		vsimt_ring_announce(&device->lossless->ring);
-		engine_sleep(device, !trace_congested(device), KTIME_MAX);
+		engine_sleep(device, KTIME_MAX);
 	}
 }
 
@@ -239,8 +241,7 @@ static void take_turn(struct vsimt_device *device)
 		vsimt_sync_flush(device);
 	}
 	if (vsimt_clock_must_sleep(clock, next, &duration)) {
-		device->engine.kicked = false;
-		engine_sleep(device, READ_ONCE(device->engine.kicked), duration);
+		engine_sleep(device, duration);
 		vsimt_clock_woke(clock);
 		return;
 	}

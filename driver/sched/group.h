@@ -3,16 +3,22 @@
 #ifndef VSIMT_SCHED_GROUP_H
 #define VSIMT_SCHED_GROUP_H
 
+#include <linux/kref.h>
+
 #include "core/ring.h"
 #include "sched/account.h"
 
 /* Protected by the device's lock, but for the ring's reading side. */
 struct vsimt_group {
+	struct kref ref;		/* its own file, and those of its contexts */
 	struct vsimt_account account;
 	struct vsimt_fault first_fault;
 	u32 want;			/* VSIMT_TRACE_WANT_* */
 	u32 watched_sm;
 	struct vsimt_ring ring;
 };
+
+struct vsimt_group *vsimt_group_new(struct vsimt_account *device_account);
+void vsimt_group_put(struct vsimt_group *group);
 
 #endif

@@ -23,10 +23,10 @@ static bool reached(const struct vsimt_context *context, const struct vsimt_wait
 
 static void count_waiter(struct vsimt_clock *clock, const struct vsimt_waiter *waiter, int change)
 {
-	if (waiter->mode == VSIMT_WAIT_MODE_ACTIVE)
-		clock->waits += change;
-	else if (waiter->mode == VSIMT_WAIT_MODE_QUERY)
+	if (waiter->query)
 		clock->queries += change;
+	else if (!waiter->passive)
+		clock->waits += change;
 }
 
 static void fill_result(struct vsimt_context *context, struct vsimt_waiter *waiter, int result)
@@ -35,7 +35,7 @@ static void fill_result(struct vsimt_context *context, struct vsimt_waiter *wait
 
 	if (context->fault.code)
 		result = context->fault.code == VSIMT_FAULT_REMOVED ? -ENODEV : -EIO;
-	if (result == -EBUSY && waiter->mode == VSIMT_WAIT_MODE_QUERY)
+	if (result == -EBUSY && !waiter->passive)
 		vsimt_clock_spend(&device->clock, device->profile.query_cycles);
 	waiter->result = result;
 	waiter->now = vsimt_clock_host(&device->clock);
@@ -79,7 +79,7 @@ void vsimt_sync_answer_queries(struct vsimt_device *device)
 
 	list_for_each_entry(context, &device->contexts, link)
 		list_for_each_entry(waiter, &context->waiters, link)
-			if (!waiter->over && waiter->mode == VSIMT_WAIT_MODE_QUERY)
+			if (!waiter->over && waiter->query)
 				settle(context, waiter, -EBUSY);
 }
 
@@ -125,7 +125,7 @@ int vsimt_sync_wait(struct vsimt_context *context, struct vsimt_waiter *waiter)
 	bool done = reached(context, waiter);
 	int err;
 
-	if (done || (waiter->mode == VSIMT_WAIT_MODE_QUERY && !device->clock.lockstep)) {
+	if (done || (waiter->query && (waiter->passive || !device->clock.lockstep))) {
 		fill_result(context, waiter, done ? 0 : -EBUSY);
 		mutex_unlock(&device->lock);
 		return waiter->result;

@@ -17,16 +17,11 @@ enum vsimt_goal {
 	VSIMT_GOAL_ROOM,		/* no more than that many jobs are queued */
 };
 
-enum vsimt_wait_mode {
-	VSIMT_WAIT_MODE_ACTIVE,		/* a lockstep clock moves until the goal is reached */
-	VSIMT_WAIT_MODE_QUERY,		/* it only catches up with the host */
-	VSIMT_WAIT_MODE_PASSIVE,	/* it stands */
-};
-
-/* The caller fills the first four fields. The rest are protected by the device's lock. */
+/* The caller fills the first five fields. The rest are protected by the device's lock. */
 struct vsimt_waiter {
 	enum vsimt_goal goal;
-	enum vsimt_wait_mode mode;
+	bool query;			/* a lockstep clock only catches up with the host */
+	bool passive;			/* it stands */
 	u64 target;
 	u64 deadline_ns;		/* CLOCK_MONOTONIC, or zero */
 	struct list_head link;

@@ -47,10 +47,10 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 	if (!err) {
 		group->ring.records = records;
 		group->ring.size = size;
-		group->want = request->want;
+		WRITE_ONCE(group->want, request->want);
 		group->watched_sm = request->sm;
 		if (device->flags & VSIMT_DEVICE_PRIVATE)
-			WRITE_ONCE(device->lossless, group);
+			device->lossless = group;
 	}
 	mutex_unlock(&device->lock);
 	if (err)
@@ -63,7 +63,7 @@ void vsimt_trace_stop(struct vsimt_device *device, struct vsimt_group *group)
 {
 	mutex_lock(&device->lock);
 	group->want = 0;
-	WRITE_ONCE(device->lossless, NULL);
+	device->lossless = NULL;
 	vsimt_device_unlock(device);
 }
 

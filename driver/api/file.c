@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/anon_inodes.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "api/file.h"
+#include "api/ioctl.h"
+#include "api/node.h"
+#include "mem/buffer.h"
+#include "sched/device.h"
+#include "sched/job.h"
+#include "sched/trace.h"
+#include "stats/fdinfo.h"
+
+#define DEFAULT_LOG_BYTES SZ_8M
+
+static struct vsimt_file *file_new(struct vsimt_node *node, struct vsimt_group *group)
+{
+	struct vsimt_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
+
+	if (!file)
+		return NULL;
+	file->node = vsimt_node_get(node);
+	file->device = node->device;
+	file->group = group;
+	if (group)
+		kref_get(&group->ref);
+	mutex_init(&file->lock);
+	xa_init_flags(&file->buffers, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&file->programs, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&file->streams, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	file->log_bytes = DEFAULT_LOG_BYTES;
+	return file;
+}
+
+/* The context owns the buffers and streams; their handles are only names. */
+static void file_free(struct vsimt_file *file)
+{
+	struct vsimt_image *image;
+	unsigned long handle;
+
+	if (file->context)
+		vsimt_context_close(file->context);
+	xa_for_each(&file->programs, handle, image) {
+		vsimt_image_put(image);
+		cond_resched();
+	}
+	if (file->context)
+		vsimt_context_free(file->context);
+	xa_destroy(&file->buffers);
+	xa_destroy(&file->programs);
+	xa_destroy(&file->streams);
+	if (file->group)
+		vsimt_group_put(file->group);
+	vsimt_node_put(file->node);
+	mutex_destroy(&file->lock);
+	kfree(file);
+}
+
+static struct vsimt_file *context_file_new(struct vsimt_node *node, struct vsimt_group *group)
+{
+	struct vsimt_file *file = file_new(node, group);
+	struct vsimt_context *context;
+
+	if (!file)
+		return ERR_PTR(-ENOMEM);
+	context = vsimt_context_create(node->device, group);
+	if (IS_ERR(context)) {
+		file_free(file);
+		return ERR_CAST(context);
+	}
+	file->context = context;
+	return file;
+}
+
+/* misc_open() holds a lock that misc_deregister() takes, so the node is alive. */
+static int context_open(struct inode *inode, struct file *filp)
+{
+	struct vsimt_node *node = container_of(filp->private_data, struct vsimt_node, misc);
+
+	filp->private_data = context_file_new(node, NULL);
+	return PTR_ERR_OR_ZERO(filp->private_data);
+}
+
+static int context_release(struct inode *inode, struct file *filp)
+{
+	file_free(filp->private_data);
+	return 0;
+}
+
+static int context_mmap(struct file *filp, struct vm_area_struct *vma)
+{
+	struct vsimt_file *file = filp->private_data;
+	struct vsimt_buffer *buffer = NULL;
+	int err;
+
+	if (mutex_lock_killable(&file->device->lock))
+		return -EINTR;
+	if (vma->vm_pgoff < PFN_DOWN(VSIMT_ADDRESS_END))
+		buffer = vsimt_vm_buffer(&file->context->vm, PFN_PHYS(vma->vm_pgoff));
+	if (buffer)
+		kref_get(&buffer->ref);
+	mutex_unlock(&file->device->lock);
+	if (!buffer)
+		return -ENOENT;
+	err = vsimt_buffer_mmap(buffer, vma);
+	vsimt_buffer_put(buffer);
+	return err;
+}
+
+static __poll_t context_poll(struct file *filp, poll_table *table)
+{
+	struct vsimt_file *file = filp->private_data;
+	struct vsimt_context *context = file->context;
+	__poll_t events = 0;
+
+	poll_wait(filp, &context->wait, table);
+	mutex_lock(&file->device->lock);
+	if (!context->queued)
+		events |= EPOLLIN | EPOLLRDNORM;
+	if (context->queued < vsimt_limit(max_queued_ops))
+		events |= EPOLLOUT | EPOLLWRNORM;
+	if (!list_empty(&context->callbacks))
+		events |= EPOLLPRI;
+	if (context->fault.code)
+		events |= EPOLLERR;
+	mutex_unlock(&file->device->lock);
+	return events;
+}
+
+static void context_show_fdinfo(struct seq_file *seq, struct file *filp)
+{
+	struct vsimt_file *file = filp->private_data;
+
+	vsimt_fdinfo_show(seq, file->context);
+}
+
+const struct file_operations vsimt_context_fops = {
+	.owner = THIS_MODULE,
+	.open = context_open,
+	.release = context_release,
+	.unlocked_ioctl = vsimt_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = context_mmap,
+	.poll = context_poll,
+	.show_fdinfo = context_show_fdinfo,
+};
+
+static int group_release(struct inode *inode, struct file *filp)
+{
+	struct vsimt_file *file = filp->private_data;
+
+	vsimt_trace_stop(file->device, file->group);
+	file_free(file);
+	return 0;
+}
+
+static ssize_t group_read(struct file *filp, char __user *buffer, size_t size, loff_t *position)
+{
+	struct vsimt_file *file = filp->private_data;
+	struct vsimt_ring *ring = &file->group->ring;
+	ssize_t done;
+
+	if (size < sizeof(struct vsimt_trace_record) || !READ_ONCE(file->group->want))
+		return -EINVAL;
+	while (!(done = vsimt_ring_read(ring, buffer, size))) {
+		if (filp->f_flags & O_NONBLOCK)
+			return -EAGAIN;
+		if (wait_event_interruptible(ring->readers, vsimt_ring_readable(ring)))
+			return -ERESTARTSYS;
+	}
+	/* A private device may have paused for this. */
+	if (file->node->private) {
+		mutex_lock(&file->device->lock);
+		vsimt_device_unlock(file->device);
+	}
+	return done;
+}
+
+static __poll_t group_poll(struct file *filp, poll_table *table)
+{
+	struct vsimt_file *file = filp->private_data;
+	struct vsimt_ring *ring = &file->group->ring;
+
+	poll_wait(filp, &ring->readers, table);
+	return vsimt_ring_readable(ring) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static const struct file_operations group_fops = {
+	.owner = THIS_MODULE,
+	.release = group_release,
+	.unlocked_ioctl = vsimt_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.read = group_read,
+	.poll = group_poll,
+};
+
+static int install(const char *name, const struct file_operations *fops, struct vsimt_file *file)
+{
+	int fd = anon_inode_getfd(name, fops, file, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0)
+		file_free(file);
+	return fd;
+}
+
+/* Returns a new descriptor. */
+int vsimt_file_open_context(struct vsimt_node *node, struct vsimt_group *group)
+{
+	struct vsimt_file *file = context_file_new(node, group);
+
+	return IS_ERR(file) ? PTR_ERR(file) : install("[vsimt-context]", &vsimt_context_fops, file);
+}
+
+/* Returns a new descriptor. */
+int vsimt_file_open_group(struct vsimt_node *node)
+{
+	struct vsimt_group *group = vsimt_group_new(&node->device->account);
+	struct vsimt_file *file;
+
+	if (!group)
+		return -ENOMEM;
+	file = file_new(node, group);
+	vsimt_group_put(group);
+	return file ? install("[vsimt-group]", &group_fops, file) : -ENOMEM;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The two kinds of open file: a context, and a group of contexts. */
+#ifndef VSIMT_API_FILE_H
+#define VSIMT_API_FILE_H
+
+#include <linux/fs.h>
+#include <linux/mutex.h>
+#include <linux/xarray.h>
+
+struct vsimt_node;
+
+struct vsimt_file {
+	struct vsimt_node *node;
+	struct vsimt_device *device;
+	struct vsimt_group *group;		/* NULL for a context of no group */
+	struct vsimt_context *context;		/* NULL for a group */
+
+	/*
+	 * The client's lock: protects the handles and log_bytes, and serialises
+	 * submissions. It is taken before mmap_lock and the device's lock.
+	 */
+	struct mutex lock;
+	struct xarray buffers;
+	struct xarray programs;
+	struct xarray streams;
+	u32 next_handle;
+	u32 nr_programs;
+	u32 log_bytes;
+};
+
+extern const struct file_operations vsimt_context_fops;
+
+struct vsimt_stream *vsimt_file_stream(struct vsimt_file *file, u64 handle);
+int vsimt_file_open_context(struct vsimt_node *node, struct vsimt_group *group);
+int vsimt_file_open_group(struct vsimt_node *node);
+
+#endif

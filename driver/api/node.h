@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A device as user space knows it: its name, its lifetime and, if shared, /dev/vsimtN. */
+#ifndef VSIMT_API_NODE_H
+#define VSIMT_API_NODE_H
+
+#include <linux/kref.h>
+#include <linux/miscdevice.h>
+#include <linux/uidgid.h>
+
+struct vsimt_device;
+struct vsimt_device_config;
+
+/* Each open file holds a reference, and a shared device's maker another. */
+struct vsimt_node {
+	struct kref ref;
+	struct vsimt_device *device;
+	struct dentry *debugfs;
+	int number;
+	bool private;
+	kuid_t owner;			/* private: whose quota it counts against */
+	struct list_head link;		/* private: among all of them */
+	struct miscdevice misc;		/* shared */
+};
+
+struct vsimt_node *vsimt_node_create(const struct vsimt_device_config *config, char *why);
+void vsimt_node_remove(struct vsimt_node *node);
+void vsimt_node_put(struct vsimt_node *node);
+
+static inline struct vsimt_node *vsimt_node_get(struct vsimt_node *node)
+{
+	kref_get(&node->ref);
+	return node;
+}
+
+#endif

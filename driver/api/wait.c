@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ioctls by which the host and a context's work wait for each other, and its log. */
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "api/file.h"
+#include "api/ioctl.h"
+#include "sched/device.h"
+#include "sched/stream.h"
+#include "sched/sync.h"
+
+static int set_goal(struct vsimt_file *file, const struct vsimt_sync *sync,
+		    struct vsimt_waiter *waiter)
+	__must_hold(&file->device->lock)
+{
+	struct vsimt_context *context = file->context;
+	struct vsimt_stream *stream;
+
+	waiter->target = context->last_seq;
+	switch (sync->scope) {
+	case VSIMT_SYNC_CONTEXT:
+		waiter->goal = VSIMT_GOAL_ALL;
+		return sync->target ? -EINVAL : 0;
+	case VSIMT_SYNC_STREAM:
+		stream = vsimt_file_stream(file, sync->target);
+		if (!stream)
+			return -ENOENT;
+		waiter->goal = stream == context->null_stream ? VSIMT_GOAL_BLOCKING : VSIMT_GOAL_SEQ;
+		if (waiter->goal == VSIMT_GOAL_SEQ)
+			waiter->target = vsimt_stream_last_seq(stream);
+		return 0;
+	case VSIMT_SYNC_SEQ:
+		waiter->goal = VSIMT_GOAL_SEQ;
+		waiter->target = sync->target;
+		return sync->target > context->last_seq ? -EINVAL : 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+int vsimt_ioctl_sync(struct vsimt_call *call)
+{
+	struct vsimt_sync *sync = &call->arg.sync;
+	struct vsimt_waiter waiter = { .deadline_ns = sync->deadline_ns };
+	struct vsimt_file *file = call->file;
+	int err;
+
+	if (sync->flags & ~(VSIMT_SYNC_QUERY | VSIMT_SYNC_PASSIVE) || sync->pad)
+		return -EINVAL;
+	waiter.query = sync->flags & VSIMT_SYNC_QUERY;
+	waiter.passive = sync->flags & VSIMT_SYNC_PASSIVE;
+
+	mutex_lock(&file->device->lock);
+	err = set_goal(file, sync, &waiter);
+	if (err) {
+		mutex_unlock(&file->device->lock);
+		return err;
+	}
+	err = vsimt_sync_wait(file->context, &waiter);
+	sync->now = waiter.now;
+	sync->log_bytes = waiter.log_bytes;
+	return err;
+}
+
+static bool callback_or_end(const struct vsimt_context *context)
+{
+	return !list_empty(&context->callbacks) || READ_ONCE(context->fault.code);
+}
+
+int vsimt_ioctl_host_next(struct vsimt_call *call)
+{
+	struct vsimt_context *context = call->file->context;
+	struct vsimt_host *host = &call->arg.host;
+	struct vsimt_stream *stream = NULL;
+	int err;
+
+	if (host->flags || host->pad)
+		return -EINVAL;
+	while (!stream) {
+		if (call->nonblocking && !callback_or_end(context))
+			return -EAGAIN;
+		err = vsimt_wait_event(context, callback_or_end(context), host->deadline_ns) ?:
+		      vsimt_context_status(context, call->why);
+		if (err)
+			return err;
+		mutex_lock(&context->device->lock);
+		stream = list_first_entry_or_null(&context->callbacks, struct vsimt_stream, link);
+		if (stream) {
+			list_del_init(&stream->link);
+			host->seq = vsimt_stream_front(stream)->seq;
+			host->tag = vsimt_stream_front(stream)->op.tag;
+		}
+		mutex_unlock(&context->device->lock);
+	}
+	return 0;
+}
+
+int vsimt_ioctl_host_done(struct vsimt_call *call)
+{
+	struct vsimt_context *context = call->file->context;
+	const struct vsimt_host *host = &call->arg.host;
+	struct vsimt_job *job;
+	bool waits;
+
+	if (host->flags || host->pad)
+		return -EINVAL;
+	mutex_lock(&context->device->lock);
+	job = vsimt_context_job(context, host->seq);
+	waits = job && job->op.kind == VSIMT_OP_HOST && !job->host_done;
+	if (waits)
+		vsimt_stream_host_done(job);
+	vsimt_device_unlock(context->device);
+	return waits ? 0 : -ENOENT;
+}
+
+/* Records are only appended, so those that were there can be copied without the device's lock. */
+static int take_log(struct vsimt_context *context, struct vsimt_log_read *request)
+{
+	struct vsimt_log *log = &context->log;
+	u32 size;
+
+	mutex_lock(&context->device->lock);
+	size = log->used;
+	mutex_unlock(&context->device->lock);
+	if (size > request->size) {
+		request->size = size;
+		return -ENOSPC;
+	}
+	if (copy_to_user(u64_to_user_ptr(request->data), log->bytes, size))
+		return -EFAULT;
+
+	mutex_lock(&context->device->lock);
+	log->used -= size;
+	if (log->used)
+		memmove(log->bytes, log->bytes + size, log->used);
+	request->size = size;
+	request->dropped = log->dropped;
+	log->dropped = 0;
+	mutex_unlock(&context->device->lock);
+	return 0;
+}
+
+int vsimt_ioctl_log_read(struct vsimt_call *call)
+{
+	struct vsimt_file *file = call->file;
+	int err;
+
+	if (mutex_lock_interruptible(&file->lock))
+		return -ERESTARTSYS;
+	err = take_log(file->context, &call->arg.log_read);
+	mutex_unlock(&file->lock);
+	return err;
+}

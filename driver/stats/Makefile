@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0-only
+vsimt-y += $(addprefix driver/stats/,clients.o debugfs.o device.o fdinfo.o history.o sms.o)

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The files about who uses a device, and what their work waits for. */
+#include <linux/sizes.h>
+
+#include "sched/stream.h"
+#include "stats/show.h"
+
+static const char *client_state(const struct vsimt_context *context)
+{
+	if (context->fault.code)
+		return "ended";
+	if (context->account.running)
+		return "running";
+	return context->queued ? "waiting" : "idle";
+}
+
+static void show_client(struct seq_file *seq, struct vsimt_context *context)
+{
+	const struct vsimt_context_view *view = &context->view;
+	struct vsimt_device *device = context->device;
+	struct vsimt_stats stats;
+
+	vsimt_context_stats(context, &stats);
+	seq_printf(seq, "%6u %7d %6u %-7s %8d %6u %3u %7u %6u %10llu %8llu %10llu %14llu %17llu %-9*pbl ",
+		   view->id, context->pid, from_kuid_munged(seq_user_ns(seq), context->uid),
+		   client_state(context), view->priority, view->weight, view->held_sms,
+		   context->nr_streams, context->queued, atomic64_read(&context->quota.used) / SZ_1K,
+		   stats.launches, stats.ctas, stats.run_cycles, stats.counters.warp_instructions,
+		   device->profile.sms, (const unsigned long *)view->partition);
+	vsimt_show_text(seq, context->comm);
+	seq_putc(seq, '\n');
+}
+
+void vsimt_show_clients(struct seq_file *seq, struct vsimt_device *device)
+{
+	struct vsimt_context *context;
+
+	seq_puts(seq, "client     pid    uid state   priority weight sms streams queued memory_kib launches       ctas     run_cycles warp_instructions partition command\n");
+	list_for_each_entry(context, &device->contexts, link)
+		show_client(seq, context);
+}
+
+#define REASON_KEY(name, key, meaning) key,
+
+static const char *grid_blocker(const struct vsimt_grid *grid)
+{
+	static const char *const keys[] = { VSIMT_WAIT_REASONS(REASON_KEY) };
+
+	if (!list_empty(&grid->preempted))
+		return keys[VSIMT_WAIT_CONTEXT];
+	return vsimt_grid_all_placed(grid) ? "-" : keys[grid->waits_for];
+}
+
+/* What keeps the front operation from going on. */
+static const char *blocker(const struct vsimt_stream *stream)
+{
+	if (vsimt_stream_has_grid(stream))
+		return grid_blocker(&stream->grid);
+	switch (stream->state) {
+	case VSIMT_STREAM_RELEASE:
+		return "release";
+	case VSIMT_STREAM_ORDER:
+		return "stream";
+	case VSIMT_STREAM_COPY:
+		return stream->transfer.start == VSIMT_NEVER ? "engine" : "-";
+	case VSIMT_STREAM_HOST:
+		return "host";
+	default:
+		return "-";
+	}
+}
+
+static void show_stream(struct seq_file *seq, const struct vsimt_stream *stream)
+{
+	const struct vsimt_job *job = vsimt_stream_front(stream);
+	bool launch = vsimt_op_is_launch(&job->op), begun = vsimt_stream_has_grid(stream);
+
+	seq_printf(seq, "%6u %6u %8d %6u %8llu %-9s %-11s %8llu %10llu %10llu %10llu ",
+		   stream->context->view.id, stream->handle, stream->priority, stream->queued,
+		   job->seq, vsimt_job_kind_name(job), blocker(stream),
+		   stream->state == VSIMT_STREAM_ORDER ? stream->waits_for_seq : 0,
+		   launch ? job->launch.blocks : 0, begun ? stream->grid.view.placed : 0,
+		   begun ? stream->grid.view.ended : 0);
+	vsimt_show_text(seq, launch ? job->launch.name : "");
+	seq_putc(seq, '\n');
+}
+
+void vsimt_show_streams(struct seq_file *seq, struct vsimt_device *device)
+{
+	struct vsimt_context *context;
+	struct vsimt_stream *stream;
+	u32 rows = 0;
+
+	seq_puts(seq, "client stream priority queued      seq op        waits_for   wait_seq     blocks     placed      ended name\n");
+	list_for_each_entry(context, &device->contexts, link) {
+		if (!context->queued)
+			continue;
+		list_for_each_entry(stream, &context->streams, context_link) {
+			if (!stream->queued)
+				continue;
+			if (rows++ == VSIMT_SHOW_MAX_ROWS || seq_has_overflowed(seq))
+				return;
+			show_stream(seq, stream);
+		}
+	}
+}
