@@ -250,7 +250,8 @@ struct vsimt_sm_stats {
 	X(DEADLOCK, "barrier deadlock") \
 	X(BUDGET, "run-time budget exceeded") \
 	X(CANCELLED, "cancelled") \
-	X(REMOVED, "device removed")
+	X(REMOVED, "device removed") \
+	X(STRANDED, "a launch cannot run on the SMs that its context is given")
 
 #define VSIMT_FAULT_ENUM(name, meaning) VSIMT_FAULT_##name,
 

@@ -45,7 +45,7 @@ unlock:
 	return err;
 }
 
-/* Take the handle away, then run @unmake under the client's lock and the device's. */
+/* Take the handle away, then run @unmake under the client's lock. */
 static int destroy(struct vsimt_call *call, struct xarray *handles,
 		   void (*unmake)(struct vsimt_file *file, void *object))
 {
@@ -57,11 +57,8 @@ static int destroy(struct vsimt_call *call, struct xarray *handles,
 	if (mutex_lock_interruptible(&file->lock))
 		return -ERESTARTSYS;
 	object = xa_erase(handles, call->arg.destroy.handle);
-	if (object) {
-		mutex_lock(&file->device->lock);
+	if (object)
 		unmake(file, object);
-		mutex_unlock(&file->device->lock);
-	}
 	mutex_unlock(&file->lock);
 	return object ? 0 : -ENOENT;
 }
@@ -92,9 +89,16 @@ int vsimt_ioctl_buffer_create(struct vsimt_call *call)
 	return create(call, &call->file->buffers, &call->arg.buffer_create.handle, make_buffer);
 }
 
-static void unmake_buffer(struct vsimt_file *file, void *buffer)
+/* If nothing needs the buffer, its memory is free by the time that the call returns. */
+static void unmake_buffer(struct vsimt_file *file, void *object)
 {
+	struct vsimt_buffer *buffer = object;
+
+	kref_get(&buffer->ref);
+	mutex_lock(&file->device->lock);
 	vsimt_context_unbind_later(file->context, buffer);
+	mutex_unlock(&file->device->lock);
+	vsimt_buffer_put(buffer);
 }
 
 int vsimt_ioctl_buffer_destroy(struct vsimt_call *call)
@@ -249,7 +253,9 @@ struct vsimt_stream *vsimt_file_stream(struct vsimt_file *file, u64 handle)
 
 static void unmake_stream(struct vsimt_file *file, void *stream)
 {
+	mutex_lock(&file->device->lock);
 	vsimt_stream_destroy(stream);
+	mutex_unlock(&file->device->lock);
 }
 
 int vsimt_ioctl_stream_destroy(struct vsimt_call *call)

@@ -164,15 +164,11 @@ int vsimt_op_admit_launch(struct vsimt_context *context, struct vsimt_job *job, 
 {
 	struct vsimt_job_launch *launch = &job->launch;
 	struct vsimt_mask sms = launch->sms;
-	u32 together;
 
-	if (!vsimt_mask_narrow(&sms, context->view.partition))
-		return vsimt_refuse(why, -EINVAL, "none of its SMs is in the context's partition");
-	if (!(job->op.flags & VSIMT_LAUNCH_COOPERATIVE))
+	if (vsimt_job_can_use(job, &sms, context->view.partition))
 		return 0;
-	together = vsimt_mask_weight(&sms) * launch->blocks_per_sm;
-	if (launch->blocks > together)
-		return vsimt_refuse(why, -E2BIG, "%llu blocks must cooperate, but only %u fit at once",
-				    launch->blocks, together);
-	return 0;
+	if (vsimt_mask_empty(&sms))
+		return vsimt_refuse(why, -EINVAL, "none of its SMs is in the context's partition");
+	return vsimt_refuse(why, -E2BIG, "%llu blocks must cooperate, but only %u fit at once",
+			    launch->blocks, vsimt_mask_weight(&sms) * launch->blocks_per_sm);
 }

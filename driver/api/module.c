@@ -5,6 +5,7 @@
 #include "api/configfs.h"
 #include "api/node.h"
 #include "core/profile.h"
+#include "mem/buffer.h"
 #include "policy/policy.h"
 #include "sched/device.h"
 #include "stats/debugfs.h"
@@ -41,9 +42,12 @@ static int __init vsimt_init(void)
 {
 	int err;
 
-	err = vsimt_policy_init();
+	err = vsimt_buffers_init();
 	if (err)
 		return err;
+	err = vsimt_policy_init();
+	if (err)
+		goto exit_buffers;
 	vsimt_debugfs_init();
 	err = create_first_node();
 	if (err)
@@ -58,6 +62,8 @@ remove_node:
 remove_debugfs:
 	vsimt_debugfs_exit();
 	vsimt_policy_exit();
+exit_buffers:
+	vsimt_buffers_exit();
 	return err;
 }
 
@@ -67,6 +73,7 @@ static void __exit vsimt_exit(void)
 	vsimt_node_remove(first_node);
 	vsimt_debugfs_exit();
 	vsimt_policy_exit();
+	vsimt_buffers_exit();
 }
 
 module_init(vsimt_init);

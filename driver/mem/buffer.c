@@ -18,6 +18,8 @@
 #define GFP_BUFFER	(GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 #define GFP_BUFFER_RUN	((GFP_KERNEL_ACCOUNT | __GFP_NOWARN) & ~__GFP_DIRECT_RECLAIM)
 
+static struct workqueue_struct *free_queue;
+
 /* Runs of pages keep the mappings few, which matters where the host backs each (UML). */
 static long allocate_batch(struct page **pages, unsigned long wanted)
 {
@@ -72,9 +74,9 @@ static int obtain_pages(struct vsimt_buffer *buffer, unsigned long user_address,
 	return buffer->range.bytes ? 0 : -ENOMEM;
 }
 
-static void buffer_release(struct kref *ref)
+static void buffer_free(struct work_struct *work)
 {
-	struct vsimt_buffer *buffer = container_of(ref, struct vsimt_buffer, ref);
+	struct vsimt_buffer *buffer = container_of(work, struct vsimt_buffer, free_work);
 	unsigned long i;
 
 	if (is_vmalloc_addr(buffer->range.bytes))
@@ -87,15 +89,42 @@ static void buffer_release(struct kref *ref)
 		if (!(i % BATCH_PAGES))
 			cond_resched();
 	}
-	vsimt_quota_uncharge(buffer->quota, PAGE_ALIGN(buffer->range.size));
 	kvfree(buffer->pages);
 	kfree(buffer);
 	vsimt_object_freed(VSIMT_OBJECT_BUFFER);
 }
 
+static void buffer_uncharge(struct kref *ref)
+{
+	struct vsimt_buffer *buffer = container_of(ref, struct vsimt_buffer, ref);
+
+	vsimt_quota_uncharge(buffer->quota, PAGE_ALIGN(buffer->range.size));
+}
+
 void vsimt_buffer_put(struct vsimt_buffer *buffer)
 {
-	kref_put(&buffer->ref, buffer_release);
+	if (kref_put(&buffer->ref, buffer_uncharge))
+		buffer_free(&buffer->free_work);
+}
+
+/* For a holder of the device's lock: many pages take long to free, and pinned ones can block. */
+void vsimt_buffer_put_quickly(struct vsimt_buffer *buffer)
+{
+	if (buffer->nr_pages <= BATCH_PAGES && !(buffer->flags & VSIMT_BUFFER_USER))
+		vsimt_buffer_put(buffer);
+	else if (kref_put(&buffer->ref, buffer_uncharge))
+		queue_work(free_queue, &buffer->free_work);
+}
+
+int vsimt_buffers_init(void)
+{
+	free_queue = alloc_workqueue("vsimt", WQ_UNBOUND, 0);
+	return free_queue ? 0 : -ENOMEM;
+}
+
+void vsimt_buffers_exit(void)
+{
+	destroy_workqueue(free_queue);
 }
 
 static int check_request(const struct vsimt_buffer_create *request, char *why)
@@ -133,6 +162,7 @@ struct vsimt_buffer *vsimt_buffer_new(const struct vsimt_buffer_create *request,
 	}
 	vsimt_object_made(VSIMT_OBJECT_BUFFER);
 	kref_init(&buffer->ref);
+	INIT_WORK(&buffer->free_work, buffer_free);
 	buffer->range.address = request->address;
 	buffer->range.size = request->size;
 	buffer->flags = request->flags;

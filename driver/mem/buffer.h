@@ -5,6 +5,7 @@
 
 #include <linux/kref.h>
 #include <linux/list.h>
+#include <linux/workqueue.h>
 
 #include "mem/vm.h"
 
@@ -25,11 +26,15 @@ struct vsimt_buffer {
 	struct vsimt_quota *quota;
 	unsigned long nr_pages;		/* obtained so far */
 	struct page **pages;
+	struct work_struct free_work;
 };
 
+int vsimt_buffers_init(void);
+void vsimt_buffers_exit(void);
 struct vsimt_buffer *vsimt_buffer_new(const struct vsimt_buffer_create *request,
 				      struct vsimt_quota *quota, char *why);
 void vsimt_buffer_put(struct vsimt_buffer *buffer);
+void vsimt_buffer_put_quickly(struct vsimt_buffer *buffer);
 int vsimt_buffer_mmap(struct vsimt_buffer *buffer, struct vm_area_struct *vma);
 
 #endif

@@ -47,15 +47,18 @@ int vsimt_vm_bind(struct vsimt_vm *vm, struct vsimt_buffer *buffer)
 	return rb_find_add(&buffer->node, &vm->buffers, compare_buffers) ? -EEXIST : 0;
 }
 
+/* The map's reference passes to the caller. */
 void vsimt_vm_unbind(struct vsimt_vm *vm, struct vsimt_buffer *buffer)
 {
 	rb_erase(&buffer->node, &vm->buffers);
 	vm->generation++;
-	vsimt_buffer_put(buffer);
 }
 
 void vsimt_vm_unbind_all(struct vsimt_vm *vm)
 {
-	while (vm->buffers.rb_node)
-		vsimt_vm_unbind(vm, to_buffer(vm->buffers.rb_node));
+	struct vsimt_buffer *buffer, *next;
+
+	rbtree_postorder_for_each_entry_safe(buffer, next, &vm->buffers, node)
+		vsimt_buffer_put(buffer);
+	vm->buffers = RB_ROOT;
 }

@@ -271,12 +271,12 @@ void vsimt_blocks_collect(struct vsimt_device *device, struct list_head *ended)
 		vsimt_context_abort(context);
 }
 
-static struct vsimt_cta *first_ended(const struct vsimt_device *device)
+static struct vsimt_cta *first_ended(struct vsimt_device *device)
 {
 	return list_first_entry_or_null(&device->dispatcher.ended, struct vsimt_cta, link);
 }
 
-u64 vsimt_blocks_next_retirement(const struct vsimt_device *device)
+u64 vsimt_blocks_next_retirement(struct vsimt_device *device)
 {
 	const struct vsimt_cta *cta = first_ended(device);
 

@@ -197,6 +197,7 @@ void vsimt_context_unbind(struct vsimt_context *context, struct vsimt_buffer *bu
 {
 	context->nr_buffers--;
 	vsimt_vm_unbind(&context->vm, buffer);
+	vsimt_buffer_put_quickly(buffer);
 }
 
 /* Unbind once all that is queued now has completed. */

@@ -23,14 +23,9 @@ static bool is_cooperative(const struct vsimt_grid *grid)
 /* Work out grid->allowed. False if that is of no use to the grid. */
 static bool allow(struct vsimt_device *device, struct vsimt_grid *grid)
 {
-	struct vsimt_mask *allowed = &grid->allowed;
-
-	bitmap_andnot(allowed->bits, grid->job->launch.sms.bits, device->runlist.switching.bits,
-		      VSIMT_MAX_SMS);
-	if (!vsimt_mask_narrow(allowed, grid->context->view.held))
-		return false;
-	return !is_cooperative(grid) ||
-	       vsimt_mask_weight(allowed) * grid->view.blocks_per_sm >= grid->view.blocks;
+	bitmap_andnot(grid->allowed.bits, grid->job->launch.sms.bits,
+		      device->runlist.switching.bits, VSIMT_MAX_SMS);
+	return vsimt_job_can_use(grid->job, &grid->allowed, grid->context->view.held);
 }
 
 /* Give each queue a stretch of the roster, long enough for all its grids. */

@@ -76,6 +76,15 @@ void vsimt_job_free(struct vsimt_job *job)
 	vsimt_object_freed(VSIMT_OBJECT_JOB);
 }
 
+/* Narrow @sms to those in @words. False if the launch could never run on what is left. */
+bool vsimt_job_can_use(const struct vsimt_job *job, struct vsimt_mask *sms, const u64 *words)
+{
+	if (!vsimt_mask_narrow(sms, words))
+		return false;
+	return !(job->op.flags & VSIMT_LAUNCH_COOPERATIVE) ||
+	       vsimt_mask_weight(sms) * job->launch.blocks_per_sm >= job->launch.blocks;
+}
+
 const char *vsimt_job_kind_name(const struct vsimt_job *job)
 {
 	static const char *const names[] = {

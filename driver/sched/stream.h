@@ -43,7 +43,7 @@ struct vsimt_stream {
 
 static inline struct vsimt_job *vsimt_stream_front(const struct vsimt_stream *stream)
 {
-	return list_first_entry_or_null(&stream->jobs, struct vsimt_job, link);
+	return stream->queued ? list_first_entry(&stream->jobs, struct vsimt_job, link) : NULL;
 }
 
 /* Zero if it is empty. */

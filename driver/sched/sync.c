@@ -3,7 +3,7 @@
 #include "sched/job.h"
 #include "sched/sync.h"
 
-static bool reached(const struct vsimt_context *context, const struct vsimt_waiter *waiter)
+static bool reached(struct vsimt_context *context, const struct vsimt_waiter *waiter)
 {
 	const struct vsimt_job *first;
 

@@ -7,15 +7,37 @@
 /* A policy that idles a cycle at a time would take the host ages to reach that. */
 #define STALL_ANSWERS	1000000
 
+/* A grid whose context holds SMs, but none or too few that the grid may use; or NULL. */
+static struct vsimt_grid *find_stranded(struct vsimt_device *device)
+{
+	struct vsimt_grid *grid;
+
+	list_for_each_entry(grid, &device->dispatcher.grids, link) {
+		const struct vsimt_context_view *view = &grid->context->view;
+		struct vsimt_mask sms = grid->job->launch.sms;
+
+		if (view->held_sms && !vsimt_job_can_use(grid->job, &sms, view->held))
+			return grid;
+	}
+	return NULL;
+}
+
 static void stall_found(struct vsimt_timer *timer)
 {
 	struct vsimt_device *device = container_of(timer, struct vsimt_device, watchdog.timer);
 	enum vsimt_policy_level level = device->watchdog.suspect;
+	struct vsimt_grid *stranded = find_stranded(device);
+	bool evictable;
 
 	/* A context policy can switch so often that the others never get their turn. */
 	if (vsimt_policies_is_default(device->policies, level))
 		level = VSIMT_LEVEL_CONTEXT;
-	if (!vsimt_policies_is_default(device->policies, level))
+	evictable = !vsimt_policies_is_default(device->policies, level);
+
+	/* No client may get an administrator's policy evicted by asking for the impossible. */
+	if (stranded && !(evictable && device->flags & VSIMT_DEVICE_PRIVATE))
+		vsimt_context_end(stranded->context, VSIMT_FAULT_STRANDED, stranded->job);
+	else if (evictable)
 		vsimt_policies_evict(device->policies, level, device->clock.now,
 				     "stalled: work waited while no block ran");
 }
