@@ -3,6 +3,7 @@
 #ifndef VSIMT_CORE_WHY_H
 #define VSIMT_CORE_WHY_H
 
+#include <linux/errno.h>
 #include <linux/kernel.h>
 
 #include "uapi/vsimt.h"

@@ -2,6 +2,8 @@
 /* A context's life, its settings and its buffers. */
 #include <linux/capability.h>
 #include <linux/cred.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "core/objects.h"

@@ -21,7 +21,7 @@ static void show_client(struct seq_file *seq, struct vsimt_context *context)
 	struct vsimt_stats stats;
 
 	vsimt_context_stats(context, &stats);
-	seq_printf(seq, "%6u %7d %6u %-7s %8d %6u %3u %7u %6u %10llu %8llu %10llu %14llu %17llu %-9*pbl ",
+	seq_printf(seq, "%6u %7d %6u %-7s %8d %6u %3u %7u %6u %10llu %8llu %10llu %14llu %17llu %*pbl ",
 		   view->id, context->pid, from_kuid_munged(seq_user_ns(seq), context->uid),
 		   client_state(context), view->priority, view->weight, view->held_sms,
 		   context->nr_streams, context->queued, atomic64_read(&context->quota.used) / SZ_1K,
