@@ -14,7 +14,7 @@ static const char help[] =
 	"Build a CUDA program for vsimt run.\n\n"
 	"  --nvcc[=PROGRAM]    use nvcc; the default if it is on PATH\n"
 	"  --clang[=PROGRAM]   use clang and vsimt's headers; so does " ENV_COMPILER "=clang\n"
-	"  -v                  show the commands\n\n"
+	"  --show              print each command\n\n"
 	"Other options are nvcc's. With clang, -o, -c, -ptx, -lineinfo, -std, -Xcompiler,\n"
 	"-Xlinker, --default-stream and --use_fast_math are translated, -arch, -gencode and\n"
 	"-cudart are ignored, and the rest go to clang as they are.\n";
@@ -182,8 +182,7 @@ static void take_option(struct job *job, const struct words *args, size_t *i)
 		add(&job->both, cli_format("-std=%s", value_of(args, i)));
 	} else if (is_option(arg, "-default-stream --default-stream")) {
 		if (!strcmp(value_of(args, i), "per-thread"))
-			add(&job->both, "-fgpu-default-stream=per-thread",
-			    "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+			add(&job->both, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
 	} else if (is_option(arg, "-Xcompiler --compiler-options")) {
 		add_host_options(job, value_of(args, i));
 	} else if (is_option(arg, "-Xlinker --linker-options")) {
@@ -336,7 +335,7 @@ static int cc_main(int argc, char **argv)
 			return fputs(help, stdout) == EOF;
 		if (is_option(argv[i], "--nvcc --clang"))
 			choice = argv[i] + 2;
-		else if (is_option(argv[i], "-v"))
+		else if (is_option(argv[i], "--show"))
 			verbose = true;
 		else
 			add(&args, argv[i]);

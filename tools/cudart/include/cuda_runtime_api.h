@@ -5,12 +5,12 @@
 
 #include "driver_types.h"
 
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#include "vsimt/per_thread.h"
-#endif
-
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "vsimt/per_thread.h"
 #endif
 
 const char *cudaGetErrorName(cudaError_t error);
@@ -189,10 +189,6 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
 								   unsigned int flags);
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *function,
 						      int blocks, int threads);
-
-/* What <<<...>>> calls before the kernel's stub. */
-unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared VSIMT_OR(0),
-					 cudaStream_t stream VSIMT_OR(0));
 
 #ifdef __cplusplus
 }

@@ -40,6 +40,19 @@ VSIMT_DEVICE void *memset(void *dst, int value, size_t size)
 }
 }
 
+unsigned int vsimt_push_configuration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream)
+	asm("__cudaPushCallConfiguration");
+
+/* What <<<...>>> calls before the kernel's stub. */
+static inline unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0,
+						       cudaStream_t stream = 0)
+{
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+	stream = stream ? stream : cudaStreamPerThread;
+#endif
+	return vsimt_push_configuration(grid, block, shared, stream);
+}
+
 #include "intrinsics.cuh"
 #include "warp.cuh"
 #include "atomics.cuh"

@@ -3,6 +3,10 @@
 #ifndef VSIMT_CUDA_PER_THREAD_H
 #define VSIMT_CUDA_PER_THREAD_H
 
+/* The compiler's launch stubs look for this one under its plain name. */
+cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
+			     size_t shared, cudaStream_t stream);
+
 #define cudaMallocAsync				cudaMallocAsync_ptsz
 #define cudaMallocFromPoolAsync			cudaMallocFromPoolAsync_ptsz
 #define cudaFreeAsync				cudaFreeAsync_ptsz

@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""Our CUDA headers and symbols against those of the toolkit whose nvcc is on PATH."""
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import tap
+
+OURS = Path("tools/cudart/include")
+INCLUDE = "#include <cuda_runtime_api.h>\n"
+
+
+def output(*command: str, text: str = "") -> str:
+    return subprocess.run(command, input=text, text=True, check=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def toolkit() -> tuple[Path, int]:
+    """The folder of its headers, and its CUDART_VERSION."""
+    nvcc = shutil.which("nvcc")
+    if not nvcc:
+        raise tap.Skip("nvcc is not installed")
+    top = Path(nvcc).resolve().parent.parent
+    for folder in [*top.glob("targets/*/include"), top / "include", Path("/usr/include")]:
+        header = folder / "cuda_runtime_api.h"
+        found = header.exists() and re.search(r"CUDART_VERSION +(1[23]\d+)", header.read_text())
+        if found:
+            return folder, int(found[1])
+    raise tap.Skip("the toolkit is neither version 12 nor 13")
+
+
+def expressions(version: int) -> list[str]:
+    """Every constant that we define, and the size of each struct and place of each member."""
+    text = output("cc", "-E", "-P", "-dD", f"-I{OURS}", f"-DCUDART_VERSION={version}", "-xc", "-",
+                  text=INCLUDE)
+    found = re.findall(r"^#define (cuda\w+) ", text, re.M)
+    text = re.sub(r"^#.*", "", text, flags=re.M)
+    for body in re.findall(r"enum \w+ {(.*?)}", text, re.S):
+        found += re.findall(r"cuda\w+", body)
+    for kind, body in re.findall(r"((?:struct|union) cuda\w+) {(.*?)}", text, re.S):
+        found.append(f"sizeof({kind})")
+        for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
+            if member != "reserved":
+                found += [f"offsetof({kind}, {member})", f"sizeof((({kind} *)0)->{member})"]
+    for vector in re.findall(r"} ([a-z]+[1-4]);", text):
+        found += [f"sizeof({vector})", f"_Alignof({vector})"]
+    # Version 13 has dropped this name.
+    return [each for each in found if each != "cudaDevAttrCooperativeMultiDeviceLaunch"]
+
+
+def values(wanted: list[str], *flags: str) -> list[str]:
+    lines = "".join(f'printf("%s = %ld\\n", "{each}", (long)({each}));\n' for each in wanted)
+    with tempfile.TemporaryDirectory() as folder:
+        output("cc", "-w", *flags, "-xc", "-", "-o", f"{folder}/values",
+               text=f"{INCLUDE}#include <stdio.h>\nint main(void) {{\n{lines}}}\n")
+        return output(f"{folder}/values").splitlines()
+
+
+def symbols(library: Path) -> set[str]:
+    return set(re.findall(r" T (\S+)", output("nm", "-D", str(library))))
+
+
+def test_layouts_and_constants() -> None:
+    folder, version = toolkit()
+    wanted = expressions(version)
+    assert len(wanted) > 500, len(wanted)
+    ours = values(wanted, f"-I{OURS}", f"-DCUDART_VERSION={version}")
+    different = [pair for pair in zip(ours, values(wanted, f"-I{folder}")) if pair[0] != pair[1]]
+    assert not different, different
+
+
+def test_every_symbol_is_exported() -> None:
+    folder, version = toolkit()
+    name = f"libcudart.so.{version // 1000}"
+    theirs = next(folder.parent.glob(f"lib*/{name}"), None)
+    if not theirs:
+        raise tap.Skip(f"the toolkit has no {name}")
+    missing = symbols(theirs) - symbols(Path("build/lib/vsimt") / name)
+    assert not missing, sorted(missing)
+
+
+tap.main()

@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Whole programs under vsimt run, as clang and nvcc build them.
+# shellcheck source=selftests/lib/tap.sh
+. selftests/lib/tap.sh
+
+built=build/selftests/cuda
+
+# run [OPTION]... -- PROGRAM [ARGUMENT]: all that it prints.
+run()
+{
+	timeout 60 vsimt run "$@" 2>&1
+}
+
+passes()
+{
+	check_match "${1#"$built"/}" '^PASS$' "$(run -- "$1")"
+}
+
+faults()
+{
+	local program=$built/$1/faults name=$1 output line
+
+	line=$(grep -n 'the overrun' selftests/cuda/faults.cu | cut -d: -f1)
+	output=$(run -- "$program" overrun)
+	check_match "$name: an overrun is an illegal address" '^cudaErrorIllegalAddress' "$output"
+	check_match "$name: a fault names address, kernel, block and thread" \
+		'0x[0-9a-f]+00 .*demo::overrun<int>\(int\*\), block \(2,0,0\), thread \(5,0,0\)' "$output"
+	check_match "$name: a fault names its lines" "faults.cu:$line, PTX line [1-9]" "$output"
+	check_match "$name: misalignment" '^cudaErrorMisalignedAddress' "$(run -- "$program" misaligned)"
+	check_match "$name: trap" '^cudaErrorLaunchFailure' "$(run -- "$program" trap)"
+
+	output=$(run -- "$program" assert)
+	check_match "$name: assert" '^cudaErrorAssert' "$output"
+	check_match "$name: assert says what failed" \
+		'faults.cu:[0-9]+: .*insist.*thread: \[1,0,0\] Assertion `.* < limit` failed' "$output"
+	check_match "$name: printf before a fault arrives" '^checking 1' "$output"
+
+	check_match "$name: stack overflow" 'cudaLimitStackSize' "$(run -- "$program" stack)"
+	check_match "$name: a larger stack" '^cudaSuccess' "$(run -- "$program" larger-stack)"
+
+	output=$(run -- "$program" texture)
+	check_match "$name: a texture is not supported" '^cudaErrorNotSupported' "$output"
+	check_match "$name: the refusal names kernel and construct" 'demo::sample.*tex' "$output"
+}
+
+# repeats PROGRAM: in lockstep, two runs place every block at the same time.
+repeats()
+{
+	vsimt run --lockstep --ctas "$tmp/first" -- "$1" &&
+		vsimt run --lockstep --ctas "$tmp/second" -- "$1" &&
+		[ -s "$tmp/first" ] && cmp "$tmp/first" "$tmp/second"
+}
+
+toolkit_only()
+{
+	passes $built/nvcc/managed
+	passes $built/nvcc/linked
+	check_match "a cubin's register count is used" \
+		"^$(grep -o 'Used [0-9]* registers' $built/nvcc/registers.log)" \
+		"$(run --profile rtx2080ti -- $built/nvcc/registers)"
+	check_match "a program without PTX is told the flag" 'no PTX.*-arch=compute_75' \
+		"$(run -- $built/nvcc/no_ptx)"
+	check_match "a static program is told the flag" '-cudart shared' "$(run -- $built/nvcc/static)"
+}
+
+for compiler in clang nvcc; do
+	if [ ! -x $built/$compiler/faults ]; then
+		skip "programs built by $compiler" "$compiler is not installed"
+		continue
+	fi
+	for source in selftests/cuda/cases/*.cu; do
+		name=${source##*/}
+		passes "$built/$compiler/${name%.cu}"
+	done
+	faults $compiler
+	[ $compiler = clang ] || toolkit_only
+done
+check "streams repeat in lockstep" repeats $built/clang/stream_sync_order
+check "atomics and grid barriers repeat in lockstep" repeats $built/clang/grid_sync
+finish
