@@ -9,13 +9,11 @@ CUDA_INNER_HEADERS := $(wildcard tools/cudart/include/vsimt/*)
 $(call cflags,tools/cudart/,-Itools/cudart/include)
 
 # libstdc++ demangles names. The library is never unloaded, since its threads run its code.
-ifneq ($(and $(wildcard tools/ptx/build.mk),$(shell grep envreg uapi/vsimt.h)),)
 $(foreach version,12 13,$(call shared_library,$(CUDART_DIR)/libcudart.so.$(version),\
 	$(CUDART_SOURCES) $(addprefix tools/cudart/version$(version),.c .map)\
 	$(LIBVSIMT) $(LIBVSIMT_PTX),\
 	-Wl$(comma)--version-script=tools/cudart/version$(version).map -Wl$(comma)-Bsymbolic\
 	-z nodelete -z defs $(CUDART_UNPACK_LIBS) -l:libstdc++.so.6 -lm -pthread))
-endif
 
 $(call copy,$(CUDART_DIR)/include,$(CUDA_HEADERS))
 $(call copy,$(CUDART_DIR)/include/vsimt,$(CUDA_INNER_HEADERS))
