@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+$(call kselftest,selftests/ptx/translate_test.c $(LIBVSIMT_PTX),host)
+$(call test,selftests/ptx/commands_test.sh,host,build/bin/vsimt)
+
+$(foreach name,call expansion memory random spin warp,$(call kselftest,selftests/ptx/$(name)_test.c \
+	selftests/ptx/runner.c $(LIBVSIMT_PTX) $(LIBVSIMT),uml))
+
+$(call fuzzer,ptx,selftests/fuzz/ptx.c $(PTX_SOURCES),,selftests/fuzz/ptx_seeds)

@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# vsimt translate and vsimt disasm.
+
+. selftests/lib/tap.sh
+
+seeds=selftests/fuzz/ptx_seeds
+header='.version 8.3 .target sm_75'
+echo "$header .extern .func f(); .entry k() { call f; }" >"$tmp/caller.ptx"
+echo "$header .visible .func f() { trap; }" >"$tmp/callee.ptx"
+
+check "translate writes a file" vsimt translate -o "$tmp/out.vsb" $seeds/calls.ptx
+check_equal "it disassembles like its PTX" "$(vsimt disasm $seeds/calls.ptx)" \
+	"$(vsimt disasm "$tmp/out.vsb")"
+# stored.vsb was written from calls.ptx in version 1 of the format, and is never rewritten.
+check_match "the first version stays readable" '^kernel walk$' "$(vsimt disasm $seeds/stored.vsb)"
+check_match "files are linked" 'trap' "$(vsimt disasm "$tmp/caller.ptx" "$tmp/callee.ptx")"
+check_fails "disasm names a refused kernel" 'caller.ptx:1: call: function f is not defined.*kernel k' \
+	vsimt disasm "$tmp/caller.ptx"
+check_fails "a refusal stops translate" 'nothing written' \
+	vsimt translate -o "$tmp/out.vsb" "$tmp/caller.ptx"
+check "and leaves the old output" vsimt disasm "$tmp/out.vsb"
+check "unless told to keep going" vsimt translate -k -o "$tmp/out.vsb" "$tmp/caller.ptx"
+check_fails "the file keeps the reason" 'function f is not defined' vsimt disasm "$tmp/out.vsb"
+check_fails "a missing file" 'none.ptx: No such file' vsimt disasm "$tmp/none.ptx"
+check_fails "a directory" 'Is a directory' vsimt disasm "$tmp"
+check_fails "no output named" '-o FILE' vsimt translate $seeds/calls.ptx
+check_fails "a full disk" 'No space' vsimt translate -o /dev/full $seeds/calls.ptx
+finish
