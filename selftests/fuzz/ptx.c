@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The readers of PTX and of bytecode files, and every use of what they accept. */
+/*
+ * The readers of PTX and of bytecode files, and every use of what they accept.
+ * The driver's verifier must take whatever was translated.
+ */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/verify.h"
 #include "ptx/disasm.h"
 #include "ptx/vsimt_ptx.h"
 
@@ -26,6 +30,17 @@ static void use_data(const struct vsimt_ptx_module *module)
 	free(image);
 }
 
+static void verify(const struct vsimt_isa_header *program, size_t size)
+{
+	struct vsimt_image image;
+	char why[200];
+
+	if (program->nr_kernels && vsimt_verify(&image, program, size, why, sizeof(why))) {
+		fprintf(stderr, "%s\n", why);
+		abort();
+	}
+}
+
 static void use_program(const struct vsimt_ptx_module *module, bool from_ptx)
 {
 	struct vsimt_ptx_location location;
@@ -35,7 +50,9 @@ static void use_program(const struct vsimt_ptx_module *module, bool from_ptx)
 
 	nowhere = nowhere ?: fopen("/dev/null", "w");
 	assert(!vsimt_ptx_program(module, DATA_ADDRESS, &program, &size));
-	if (!from_ptx)
+	if (from_ptx)
+		verify(program, size);
+	else
 		vsimt_disasm(nowhere, program, size);
 	for (uint32_t pc = 0; !vsimt_ptx_locate(module, pc, &location); pc++)
 		assert(strlen(location.function) < SIZE_MAX);

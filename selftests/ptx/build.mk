@@ -6,4 +6,7 @@ $(call test,selftests/ptx/commands_test.sh,host,build/bin/vsimt)
 $(foreach name,call expansion memory random spin warp,$(call kselftest,selftests/ptx/$(name)_test.c \
 	selftests/ptx/runner.c $(LIBVSIMT_PTX) $(LIBVSIMT),uml))
 
-$(call fuzzer,ptx,selftests/fuzz/ptx.c $(PTX_SOURCES),,selftests/fuzz/ptx_seeds)
+$(call objects,selftests/fuzz/ptx.c,obj-fuzz): | build/gen/shim/linux/bitops.h
+$(call cflags,selftests/fuzz/ptx,-Idriver -Ibuild/gen/shim -include selftests/fuzz/kernel_shim.h)
+$(call fuzzer,ptx,selftests/fuzz/ptx.c driver/isa/verify.c driver/isa/opcode.c \
+	$(PTX_SOURCES),,selftests/fuzz/ptx_seeds)

@@ -38,18 +38,21 @@ TEST(comparisons)
 #define BOTH	"selp.u32 a, 2, 0, p; selp.u32 x, 1, 0, q; add.u32 x, x, a;"
 	EXPECT_THREADS(3, "setp.ne.u32 q, t, 2; setp.lo.and.u32 p|q, t, 1, q;" BOTH, 2 - t);
 	EXPECT_THREADS(2, "setp.eq.u32 p, t, 0; mov.pred q, 0; @p setp.gt.s32 p|q, t, 5;" BOTH, !t);
-	EXPECT_RESULT("mov.b32 a, 0x3c004000; mov.b32 b, 0x40003c00; setp.lt.f16x2 p|q, a, b;" BOTH, 1);
+	EXPECT_RESULT("mov.b32 a, 0x3c004000; mov.b32 b, 0x40003c00; setp.lt.f16x2 p|q, a, b;" BOTH,
+		      1);
 	EXPECT_RESULT("setp.ltu.f32 p|q, 0f7fc00000, 1.0;" BOTH, 2);
 	EXPECT_THREADS(2, "setp.eq.u32 p, t, 0; not.pred q, p; xor.pred p, p, 1;" BOTH, 3 * t);
 	EXPECT_THREADS(2, "set.eq.f32.u32 x, t, 1;", t ? 0x3f800000 : 0);
 	EXPECT_THREADS(2, "setp.eq.u32 p, t, 0; set.gt.or.u32.f64 x, 1.0, 2.0, !p;", -t);
 	EXPECT_RESULT("mov.b32 a, 0x3c004000; mov.b32 b, 0x40003c00; set.lt.f16x2.f16x2 x, a, b;",
 		      0x3c000000);
-	EXPECT_RESULT("mov.b32 a, 0x3c004000; mov.b32 b, 0x40003c00; set.gt.u32.f16x2 x, a, b;", 0xffff);
+	EXPECT_RESULT("mov.b32 a, 0x3c004000; mov.b32 b, 0x40003c00; set.gt.u32.f16x2 x, a, b;",
+		      0xffff);
 	EXPECT_THREADS(3, "sub.s32 a, t, 1; slct.u64.s32 r, 5, 6, a;", t ? 5 : 6);
 	EXPECT_RESULT("slct.ftz.u32.f32 x, 5, 6, 0f80000001;", 5);
 	EXPECT_THREADS(3, "cnot.b32 x, t;", !t);
-	EXPECT_THREADS(2, "mov.pred q, 0; lop3.or.b32 x|p, t, 3, 0, 0xc0, q; @p add.u32 x, x, 8;", 9 * t);
+	EXPECT_THREADS(2, "mov.pred q, 0; lop3.or.b32 x|p, t, 3, 0, 0xc0, q; @p add.u32 x, x, 8;",
+		       9 * t);
 }
 
 TEST(conversions)

@@ -12,7 +12,8 @@ TEST(loads_extend_by_type_and_register)
 	EXPECT_RESULT(STORED "ld.global.u32 r, [mine+4];", 0x81828384);
 	EXPECT_RESULT(STORED "ld.global.s8 h, [mine]; cvt.u32.u16 x, h;", 0xff88);
 	EXPECT_RESULT(STORED "ld.global.v2.s8 {u, v}, [mine]; add.s64 r, u, v;", -0x78 - 0x79);
-	EXPECT_RESULT(STORED "mov.u64 u, 0x1122; st.global.u8 [mine+7], u; ld.global.u64 r, [mine];",
+	EXPECT_RESULT(STORED
+		      "mov.u64 u, 0x1122; st.global.u8 [mine+7], u; ld.global.u64 r, [mine];",
 		      0x2282838485868788);
 }
 
@@ -25,8 +26,10 @@ TEST(each_space_has_a_generic_address)
 		       "cvta.to.local.u64 v, u; ld.local.u32 a, [v+8]; ld.local.u32 b, l[2];"
 		       "add.u32 x, a, b;", 2 * t);
 	EXPECT_THREADS_WITH(3, ".const .u32 table[] = {5, 6, 7};",
-			    "cvta.const.u64 u, table; mad.wide.u32 u, t, 4, u; ld.u32 x, [u];", 5 + t);
-	EXPECT_RESULT("mov.u64 u, out; cvta.param.u64 u, u; ld.u64 v, [u]; sub.u64 r, ours, v;", 8192);
+			    "cvta.const.u64 u, table; mad.wide.u32 u, t, 4, u; ld.u32 x, [u];",
+			    5 + t);
+	EXPECT_RESULT("mov.u64 u, out; cvta.param.u64 u, u; ld.u64 v, [u]; sub.u64 r, ours, v;",
+		      8192);
 }
 
 TEST(isspacep)
@@ -90,10 +93,13 @@ TEST(initialisers)
 			    "ld.global.u64 r, [f];", 0xc00000003fc00000);
 	EXPECT_THREADS_WITH(1, ".global .u32 g[2] = {3, 4}; .global .u64 to = generic(g) + 4;",
 			    "ld.global.u64 u, [to]; ld.u32 x, [u];", 4);
-	EXPECT_THREADS_WITH(1, ".global .u32 g; .global .align 2 .u8 part[2] ="
-			    "{0xff0000000000(generic(g)), 0xff(generic(g) + 1)};",
-			    "mov.u64 u, g; bfe.u64 v, u, 40, 8; add.u64 u, u, 1; bfi.b64 v, u, v, 8, 8;"
-			    "ld.global.u16 w, [part]; sub.u64 r, v, w;", 0);
+	EXPECT_THREADS_WITH(
+		1,
+		".global .u32 g; .global .align 2 .u8 part[2] ="
+		"{0xff0000000000(generic(g)), 0xff(generic(g) + 1)};",
+		"mov.u64 u, g; bfe.u64 v, u, 40, 8; add.u64 u, u, 1; bfi.b64 v, u, v, 8, 8;"
+		"ld.global.u16 w, [part]; sub.u64 r, v, w;",
+		0);
 }
 
 TEST(atomics)
@@ -101,12 +107,14 @@ TEST(atomics)
 #define THEN_READ	"bar.sync 0; ld.global.u32 x, [ours];"
 	EXPECT_THREADS(64, "red.global.add.u32 [ours], t;" THEN_READ, 63 * 32);
 	EXPECT_THREADS(64, "sub.s32 a, t, 9; atom.min.s32 _, [ours], a;" THEN_READ, -9u);
-	EXPECT_THREADS(64, "sub.s32 a, t, 9; atom.relaxed.gpu.max.u32 b, [ours], a;" THEN_READ, -1u);
+	EXPECT_THREADS(64, "sub.s32 a, t, 9; atom.relaxed.gpu.max.u32 b, [ours], a;" THEN_READ,
+		       -1u);
 	EXPECT_THREADS(64, "atom.global.inc.u32 a, [ours], 9;" THEN_READ, 4);
 	EXPECT_THREADS(64, "atom.global.dec.u32 a, [ours], 9;" THEN_READ, 6);
 	EXPECT_THREADS(33, "shl.b32 a, 1, lane; red.global.xor.b32 [ours], a;" THEN_READ, ~1u);
 	EXPECT_THREADS(64, "red.global.add.f32 [ours], 0.5;" THEN_READ, 0x42000000);
-	EXPECT_THREADS(4, "mov.b32 a, 0x3c004000; atom.global.add.noftz.f16x2 b, [ours], a;" THEN_READ,
+	EXPECT_THREADS(4,
+		       "mov.b32 a, 0x3c004000; atom.global.add.noftz.f16x2 b, [ours], a;" THEN_READ,
 		       0x44004800);
 	EXPECT_THREADS(64, ".shared .f64 s; st.shared.f64 [s], 0.0; bar.sync 0;"
 		       "atom.shared.add.f64 u, [s], 1.0; bar.sync 0; ld.shared.b64 r, [s];",

@@ -91,7 +91,8 @@ static void print_step(FILE *out, const struct program *program, const struct st
 		fprintf(out, "mul.wide.u32 u%u, r%u, r%u; mov.b64 v%u, {r%u, r%u};"
 			"add.u64 w%u, u%u, v%u; ", id, s[0], s[1], id, s[2], s[3], id, id, id);
 	if (step->kind == JUMP)
-		fprintf(out, "sub.s32 fuel, fuel, 1; setp.gt.and.s32 q, fuel, 0, p%d; @q ", step->guard);
+		fprintf(out, "sub.s32 fuel, fuel, 1; setp.gt.and.s32 q, fuel, 0, p%d; @q ",
+			step->guard);
 	else
 		fputs(guard, out);
 	switch (step->kind) {
@@ -114,8 +115,8 @@ static void print_step(FILE *out, const struct program *program, const struct st
 		fprintf(out, "not.pred p%u, p%u;\n", p, d[0] % program->nr_preds);
 		break;
 	case STORE:
-		fprintf(out, "st.local.v4.u32 [cells+%u], {r%u, r%u, r%u, r%u};\n", n % 2 * 16, s[0],
-			s[1], s[2], s[3]);
+		fprintf(out, "st.local.v4.u32 [cells+%u], {r%u, r%u, r%u, r%u};\n", n % 2 * 16,
+			s[0], s[1], s[2], s[3]);
 		break;
 	case LOAD:
 		fprintf(out, "ld.local.v2.u32 {r%u, r%u}, [cells+%u];\n", d[0], d[1], n % 4 * 8);
@@ -136,7 +137,8 @@ static char *print_program(const struct program *program)
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	fprintf(out, PTX_HEADER
+	fprintf(out,
+		PTX_HEADER
 		".func (.reg .u32 y) leaf(.reg .u32 a, .reg .u32 b) { .reg .pred p;"
 		"setp.lt.u32 p, a, b; sub.u32 y, a, b; @p add.u32 y, y, 1; }\n"
 		".func (.reg .u32 y) recurse(.reg .u32 a, .reg .u32 b) { .reg .pred p;"
@@ -144,8 +146,8 @@ static char *print_program(const struct program *program)
 		"@p call (y), recurse, (a, b); @p add.u32 y, y, b; }\n"
 		".entry k(.param .u64 out) { .reg .u32 t, fuel, r<%u>; .reg .pred q, p<%u>;"
 		".reg .u64 to, u<%u>, v<%u>, w<%u>; .local .align 16 .u32 cells[%u];"
-		"mov.u32 t, %%tid.x; mov.u32 fuel, %u;\n", MAX_REGS, MAX_PREDS, MAX_STEPS, MAX_STEPS,
-		MAX_STEPS, CELLS, JUMPS);
+		"mov.u32 t, %%tid.x; mov.u32 fuel, %u;\n",
+		MAX_REGS, MAX_PREDS, MAX_STEPS, MAX_STEPS, MAX_STEPS, CELLS, JUMPS);
 	for (unsigned int r = 0; r < program->nr_regs; r++)
 		if (program->initialised[r])
 			fprintf(out, "mad.lo.u32 r%u, t, 0x9e3779b9, %u;\n", r, r * 0x61c88647);
@@ -153,8 +155,8 @@ static char *print_program(const struct program *program)
 		fprintf(out, "setp.le.u32 p%u, t, %u;\n", p, p % THREADS);
 	for (unsigned int i = 0; i < program->nr_steps; i++)
 		print_step(out, program, &program->steps[i]);
-	fprintf(out, "L%u: ld.param.u64 to, [out]; mad.wide.u32 to, t, %u, to;\n", program->nr_steps,
-		8 * MAX_REGS);
+	fprintf(out, "L%u: ld.param.u64 to, [out]; mad.wide.u32 to, t, %u, to;\n",
+		program->nr_steps, 8 * MAX_REGS);
 	for (unsigned int r = 0; r < program->nr_regs; r++)
 		if (program->observed[r])
 			fprintf(out, "st.global.u32 [to+%u], r%u;\n", 8 * r, r);

@@ -49,7 +49,8 @@ static void launch(const struct vsimt_ptx_module *module, const struct vsimt_ptx
 	checked(vsimt_ptx_load(context, module, &loaded));
 	checked(vsimt_alloc(context, OUT_BYTES, 0, &out));
 	checked(vsimt_create_stream(context, 0, 0, NULL, &stream));
-	vsimt_prep_launch(&op, stream, loaded.program, kernel->index, 1, threads, &out, sizeof(out));
+	vsimt_prep_launch(&op, stream, loaded.program, kernel->index, 1, threads, &out,
+			  sizeof(out));
 	op.launch.shape.shared = DYNAMIC_SHARED;
 	checked(vsimt_submit(context, &op, 1, NULL));
 	err = vsimt_wait_all(context);

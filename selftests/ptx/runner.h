@@ -38,9 +38,10 @@ const struct run *run_body(const char *declarations, const char *body, uint32_t 
 	const struct run *run_ = run_body(declarations, body, threads_);		\
 											\
 	ASSERT_EQ(VSIMT_FAULT_NONE, run_->fault.code);					\
-	for (uint32_t t = 0; t < threads_; t++)						\
+	for (uint32_t t = 0; t < threads_; t++) {					\
 		ASSERT_EQ((uint64_t)(expected), run_->out[t])				\
 			TH_LOG("in thread %u", t);					\
+	}										\
 } while (0)
 
 #define EXPECT_THREADS(threads, body, expected)	EXPECT_THREADS_WITH(threads, "", body, expected)

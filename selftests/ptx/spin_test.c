@@ -82,8 +82,10 @@ TEST(turns_that_can_be_seen_are_all_made)
 		       "sub.s64 v, v, u; setp.lt.s64 p, v, 100000; @p bra loop;", 1);
 	EXPECT_GT(run->out[0], SHORT_WAIT / SLACK);
 	/* The condition is false only for 100 cycles in every 2^16. */
-	run = run_body("", "nanosleep.u32 1000; mov.u64 u, %clock64; loop: mov.u64 v, %clock64;"
-		       "and.b64 w, v, 0xffff; setp.ge.u64 p, w, 100; @p bra loop; sub.u64 r, v, u;", 1);
+	run = run_body("",
+		       "nanosleep.u32 1000; mov.u64 u, %clock64; loop: mov.u64 v, %clock64;"
+		       "and.b64 w, v, 0xffff; setp.ge.u64 p, w, 100; @p bra loop; sub.u64 r, v, u;",
+		       1);
 	EXPECT_LT(run->out[0], 1 << 16);
 }
 

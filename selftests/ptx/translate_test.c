@@ -59,7 +59,8 @@ TEST(errors_give_line_and_cause)
 		  "in:4: 99999999999999999999 is not a 64-bit integer" },
 		{ ".global .u64 g = h;", "in:4: h is not a defined .global or .const variable" },
 		{ ".global .u32 g;\n.const .u32 g;", "in:5: g is already declared on line 4" },
-		{ ".shared .u32 s = 1;", "in:4: only .global and .const variables can be initialised" },
+		{ ".shared .u32 s = 1;",
+		  "in:4: only .global and .const variables can be initialised" },
 		{ ".address_size 32", "in:4: .address_size must be 64" },
 	};
 
@@ -86,7 +87,8 @@ TEST(a_refusal_spares_other_kernels)
 		{ "add.bf16 a, a, a;", "add.bf16: expected a type of compute_75, found .bf16" },
 		{ "mul.u32 a, a, a;", "mul.u32: needs a modifier such as .hi" },
 		{ "sin.approx.f64 u, u;", "sin.approx.f64: does not take this type" },
-		{ "add.rz.u32 a, a, a;", "add.rz.u32: a modifier does not go with this operation or type" },
+		{ "add.rz.u32 a, a, a;",
+		  "add.rz.u32: a modifier does not go with this operation or type" },
 		{ "add.u32 a, a;", "add.u32: too few operands" },
 		{ "neg.s32 a, a, a;", "neg.s32: too many operands" },
 		{ "add.u64 u, a, u;", "add.u64: register a has the wrong type" },
@@ -99,9 +101,12 @@ TEST(a_refusal_spares_other_kernels)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char text[500], wanted[200];
 
-		snprintf(text, sizeof(text), ".extern .func cudaLaunchDevice(); .extern .func missing();"
-			 ".func helper() { .reg .b32 a, b; .reg .b64 u; .reg .f32 f;\n%s }\n"
-			 KERNEL("call helper;") ".entry fine() { ret; }", cases[i][0]);
+		snprintf(
+			text, sizeof(text),
+			".extern .func cudaLaunchDevice(); .extern .func missing();"
+			".func helper() { .reg .b32 a, b; .reg .b64 u; .reg .f32 f;\n%s }\n" KERNEL(
+				"call helper;") ".entry fine() { ret; }",
+			cases[i][0]);
 		snprintf(wanted, sizeof(wanted), "in:5: %s", cases[i][1]);
 		ASSERT_EQ(0, translate(text));
 		EXPECT_STREQ(wanted, kernel()->refusal ?: "");
@@ -153,9 +158,10 @@ TEST(registers_follow_liveness)
 					"st.global.u32 [0], r4000; }"));
 	EXPECT_EQ(1, kernel()->stored_regs);
 	/* A chain of copies and dead values costs nothing. */
-	ASSERT_EQ(0, translate_repeated(".entry k() { .reg .u64 r<99>, dead<99>; mov.u64 r0, %clock64;",
-					"cvta.to.global.u64 r%2$u, r%1$u; add.u64 dead%2$u, r0, r%1$u;",
-					50, "st.global.u64 [r50], r25; }"));
+	ASSERT_EQ(0, translate_repeated(
+			     ".entry k() { .reg .u64 r<99>, dead<99>; mov.u64 r0, %clock64;",
+			     "cvta.to.global.u64 r%2$u, r%1$u; add.u64 dead%2$u, r0, r%1$u;", 50,
+			     "st.global.u64 [r50], r25; }"));
 	EXPECT_EQ(2, kernel()->stored_regs);
 }
 

@@ -11,7 +11,8 @@ TEST(shuffles)
 		       t % 8 > 5 ? t + 100 : t + 2);
 	EXPECT_THREADS(64, "mov.u32 x, t; shfl.sync.bfly.b32 x, x, 5, 31, -1;", t ^ 5);
 	EXPECT_THREADS(32, "sub.u32 x, 31, t; shfl.sync.idx.b32 x|p, t, x, 31, -1;" MARK, 31 - t);
-	EXPECT_THREADS(32, "setp.lt.u32 q, t, 4; @q shfl.sync.idx.b32 x|q, t, 2, 31, 15;", t < 4 ? 2 : 0);
+	EXPECT_THREADS(32, "setp.lt.u32 q, t, 4; @q shfl.sync.idx.b32 x|q, t, 2, 31, 15;",
+		       t < 4 ? 2 : 0);
 }
 
 TEST(votes)
@@ -58,8 +59,10 @@ TEST(lanes_meet_again)
 {
 	EXPECT_THREADS(32, "setp.lt.u32 p, t, 7; @p bra cold; join: activemask.b32 x; bra done;"
 		       "cold: st.global.u32 [mine], t; bra join; done:", ~0u);
-	EXPECT_THREADS(32, "mov.u32 a, t; bra loop; after: activemask.b32 x; bra done;"
-		       "loop: setp.eq.u32 p, a, 0; @p bra after; sub.u32 a, a, 1; bra loop; done:", ~0u);
+	EXPECT_THREADS(32,
+		       "mov.u32 a, t; bra loop; after: activemask.b32 x; bra done;"
+		       "loop: setp.eq.u32 p, a, 0; @p bra after; sub.u32 a, a, 1; bra loop; done:",
+		       ~0u);
 	/* Lanes take different ways back to the top, and start each turn together. */
 	EXPECT_THREADS(32, "mov.u32 x, -1; mov.u32 a, 0; loop: activemask.b32 b; and.b32 x, x, b;"
 		       "add.u32 a, a, 1; setp.eq.u32 p, a, 9; @p bra done; setp.lt.u32 p, t, a;"

@@ -5,8 +5,10 @@
 %define api.prefix {ptx_yy}
 %define api.location.type {unsigned int}
 %define parse.error custom
+%define lr.default-reduction consistent
 %locations
 %expect 0
+%initial-action { (void)yynerrs; }
 %lex-param {void *scanner}
 %parse-param {void *scanner} {struct ptx_parser *p}
 
