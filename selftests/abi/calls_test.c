@@ -80,7 +80,7 @@ CASE(numbers_never_change)
 		EXPECT_EQ(requests[i].first_size, _IOC_SIZE(requests[i].number))
 			TH_LOG("%s", requests[i].name);
 	}
-	EXPECT_EQ(120, sizeof(struct vsimt_op));
+	EXPECT_EQ(VSIMT_OP_MIN_SIZE, sizeof(struct vsimt_op));
 	EXPECT_EQ(192, sizeof(struct vsimt_trace_record));
 }
 
@@ -122,6 +122,7 @@ CASE(query_errors)
 	EXPECT_EQ(-EINVAL, call_with(c.fd, QUERY, good, arg.kind = 1000));
 	EXPECT_EQ(-EINVAL, call_with(c.fd, QUERY, good, arg.pad = 1));
 	EXPECT_EQ(-EINVAL, call_with(c.fd, QUERY, good, arg.index = 1));
+	EXPECT_EQ(-E2BIG, call_with(c.fd, QUERY, good, arg.size = VSIMT_MAX_QUERY_BYTES + 1));
 	EXPECT_EQ(-EFAULT, call_with(c.fd, QUERY, good, arg.data = NOWHERE));
 	EXPECT_EQ(-ENOENT, vsimt_get(c.fd, VSIMT_QUERY_BUILTIN_PROFILE, ~0, data, 8));
 	EXPECT_EQ(-ENOENT, vsimt_get(c.fd, VSIMT_QUERY_LIMIT, ~0, data, 8));

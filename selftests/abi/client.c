@@ -57,9 +57,11 @@ int make_device(const struct vsimt_profile *profile, uint32_t flags, uint32_t wo
 static struct client adopt(struct vsimt_context *context)
 {
 	struct client c = { .context = context, .fd = vsimt_fd(context), .group = -1 };
+	struct vsimt_context_set small_log = { .mask = VSIMT_CONTEXT_SET_LOG, .log_bytes = PAGE };
 	size_t size;
 	const void *blob = kernels_blob(&size);
 
+	must(vsimt_set_context(context, &small_log));
 	must(vsimt_create_program(context, blob, size, &c.program));
 	return c;
 }

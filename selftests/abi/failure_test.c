@@ -215,7 +215,7 @@ static void asking(struct __test_metadata *_metadata)
 	char data[PAGE] = {};
 	struct vsimt_log_read log = { vsimt_address(data), sizeof(data) };
 
-	for (uint32_t kind = 0; kind <= VSIMT_QUERY_FAULT; kind++) {
+	for (uint32_t kind = 0; kind <= VSIMT_QUERY_BPF_MISSING; kind++) {
 		struct vsimt_query query = { kind, 0, vsimt_address(data), sizeof(data) };
 
 		EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_QUERY, &query, NULL));

@@ -179,7 +179,7 @@ static void make_group_argument(struct fuzzer *f, unsigned long request, struct 
 
 	switch (request) {
 	case VSIMT_IOCTL_QUERY:
-		s->arg.query = (struct vsimt_query){ below(f, VSIMT_QUERY_FAULT + 1),
+		s->arg.query = (struct vsimt_query){ below(f, VSIMT_QUERY_BPF_MISSING + 1),
 						     one_in(f, 3) ? below(f, 16) : 0,
 						     vsimt_address(s->data), below(f, 1024) };
 		break;

@@ -33,11 +33,13 @@ static void replace(struct target *target, int fd)
 static void adopt_context(struct target *target, int fd)
 {
 	struct vsimt_buffer_create buffer = { .address = VSIMT_ADDRESS_MIN, .size = 2 * PAGE };
+	struct vsimt_context_set log = { .mask = VSIMT_CONTEXT_SET_LOG, .log_bytes = PAGE };
 	struct vsimt_program_create program = {};
 	size_t size;
 
 	program.blob = vsimt_address(kernels_blob(&size));
 	program.size = size;
+	raw(fd, VSIMT_IOCTL_CONTEXT_SET, &log);
 	raw(fd, VSIMT_IOCTL_BUFFER_CREATE, &buffer);
 	raw(fd, VSIMT_IOCTL_PROGRAM_CREATE, &program);
 	replace(target, fd);

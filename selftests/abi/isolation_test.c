@@ -235,7 +235,7 @@ CASE(stalled_streams_and_endless_copies_do_not_stop_another)
 	struct vsimt_op op;
 
 	for (int i = 0; i < 2 * VSIMT_MAX_COPY_ENGINES; i++) {
-		vsimt_prep_copy(&op, new_stream(&hog), NULL, NULL, 1ULL << 44);
+		vsimt_prep_copy(&op, new_stream(&hog), NULL, NULL, VSIMT_MAX_COPY_BYTES);
 		op.flags = VSIMT_COPY_TIME_ONLY;
 		op.flags |= i & 1 ? VSIMT_COPY_FROM_HOST : VSIMT_COPY_TO_HOST;
 		submit(&hog, &op);
@@ -247,11 +247,12 @@ CASE(stalled_streams_and_endless_copies_do_not_stop_another)
 	usleep(10000);
 
 	EXPECT_TRUE(computes(&c, 0, 1));
-	vsimt_prep_fill(&op, 0, bytes, UINT64_MAX, PAGE);
+	*bytes = 1;
+	vsimt_prep_copy(&op, 0, bytes + 1, bytes, 1);
 	op.flags = VSIMT_COPY_FROM_HOST;
 	submit(&c, &op);
 	EXPECT_EQ(0, wait_ms(&c, 20000));
-	EXPECT_EQ(0xff, bytes[PAGE - 1]);
+	EXPECT_EQ(1, bytes[1]);
 }
 
 TEST_HARNESS_MAIN

@@ -109,6 +109,23 @@ CASE(programs)
 	EXPECT_EQ(0, vsimt_create_program(c.context, blob, size, &extra));
 }
 
+CASE(local_memory_of_a_thread)
+{
+	struct client c = open_shared();
+	struct args args = {};
+	struct vsimt_op op;
+
+	set_limit("max_local_kib", 1);
+	vsimt_prep_launch(&op, 0, c.program, K_DIRTY, 1, 1, &args, sizeof(args));
+	op.launch.shape.local = 1024;
+	EXPECT_EQ(0, vsimt_submit(c.context, &op, 1, NULL));
+	op.launch.shape.local++;
+	EXPECT_EQ(-EDQUOT, vsimt_submit(c.context, &op, 1, NULL));
+	EXPECT_SAYS("max_local_kib");
+	op.launch.shape.local = ~0;
+	EXPECT_EQ(-EDQUOT, vsimt_submit(c.context, &op, 1, NULL));
+}
+
 CASE(streams)
 {
 	struct client c = open_shared();

@@ -46,7 +46,7 @@ CASE(mmap_errors)
 	EXPECT_EQ(EINVAL, map_error(c.fd, BASE, 3 * PAGE, MAP_SHARED));
 	EXPECT_EQ(EINVAL, map_error(c.fd, BASE + PAGE, 2 * PAGE, MAP_SHARED));
 	EXPECT_EQ(EINVAL, map_error(c.fd, BASE, PAGE, MAP_PRIVATE));
-	EXPECT_EQ(EINVAL, map_error(c.fd, 0, PAGE, MAP_SHARED));
+	EXPECT_EQ(ENOENT, map_error(c.fd, 0, PAGE, MAP_SHARED));
 	EXPECT_EQ(ENODEV, map_error(c.group, BASE, PAGE, MAP_SHARED));
 	start = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, c.fd, BASE);
 	ASSERT_NE(MAP_FAILED, start);
@@ -180,6 +180,7 @@ CASE(stream_create_errors)
 CASE(context_set_errors)
 {
 	struct client c = open_private(0);
+	int fd = must(raw(c.group, VSIMT_IOCTL_CONTEXT_OPEN, &(struct vsimt_flags){}));
 	struct vsimt_context_set good = {
 		.mask = 2 * VSIMT_CONTEXT_SET_LOG - 1,
 		.weight = VSIMT_WEIGHT_MAX,
@@ -187,20 +188,20 @@ CASE(context_set_errors)
 		.partition = { 1 },
 	};
 
-	EXPECT_EQ(0, call_with(c.fd, CONTEXT_SET, good, 0));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.mask = 1 << 31));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.weight = 0));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.weight++));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good,
+	EXPECT_EQ(0, call_with(fd, CONTEXT_SET, good, 0));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.mask = 1 << 31));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.weight = 0));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.weight++));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good,
 				     arg.priority = VSIMT_PRIORITY_HIGHEST - 1));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good,
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good,
 				     arg.priority = VSIMT_PRIORITY_LOWEST + 1));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.budget = VSIMT_MAX_CYCLES + 1));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.partition[0] = 0));
-	EXPECT_EQ(-EINVAL, call_with(c.fd, CONTEXT_SET, good, arg.partition[0] = 1 << SMALL_SMS));
-	EXPECT_EQ(-E2BIG, call_with(c.fd, CONTEXT_SET, good,
-				    arg.log_bytes = VSIMT_MAX_LOG_BYTES + 1));
-	EXPECT_TRUE(computes(&c, 0, 1));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.budget = VSIMT_MAX_CYCLES + 1));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.partition[0] = 0));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.partition[0] = 1 << SMALL_SMS));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good, arg.log_bytes = 0));
+	EXPECT_EQ(-EINVAL, call_with(fd, CONTEXT_SET, good,
+				     arg.log_bytes = VSIMT_MAX_LOG_BYTES + 1));
 }
 
 TEST_HARNESS_MAIN

@@ -190,7 +190,6 @@ CASE(a_block_that_can_never_fit_is_refused)
 		{ .block = { 32, 1, 1 }, .shared = profile.block_shared },
 		{ .block = { 32, 1, 1 }, .shared = -KERNEL_SHARED_BYTES },
 		{ .block = { 32, 1, 1 }, .shared = MIB, .flags = VSIMT_SHAPE_SHARED_OPTIN },
-		{ .block = { 32, 1, 1 }, .local = ~0 },
 	};
 	struct args args = {};
 	struct vsimt_op op;

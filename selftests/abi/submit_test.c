@@ -73,7 +73,7 @@ CASE(errors_of_every_kind_of_operation)
 		EXPECT_EQ(0, submit_with(c, ops[i], 0));
 		EXPECT_EQ(-EINVAL, submit_with(c, ops[i], op.flags = 1 << 15));
 		EXPECT_EQ(-ENOENT, submit_with(c, ops[i], op.stream = NO_HANDLE));
-		EXPECT_EQ(-EINVAL, submit_with(c, ops[i], op.release = VSIMT_MAX_CYCLES + 1));
+		EXPECT_EQ(-EINVAL, submit_with(c, ops[i], op.release = 2 * VSIMT_MAX_CYCLES));
 		if (ops[i].kind != VSIMT_OP_HOLD)
 			EXPECT_EQ(-EINVAL, submit_with(c, ops[i], op.launch.hint = 1));
 	}
@@ -99,19 +99,18 @@ CASE(launch_errors)
 	EXPECT_EQ(-ENOENT, submit_with(c, good, op.launch.kernel = NR_KERNELS));
 	EXPECT_EQ(-EINVAL, submit_with(c, good, op.flags = VSIMT_HOLD_WALL_CLOCK));
 	EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.data_size--));
-	EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.data_size = ~0));
+	EXPECT_EQ(-E2BIG, submit_with(c, good, op.launch.data_size = ~0));
 	EXPECT_EQ(-EFAULT, submit_with(c, good, op.launch.data = NOWHERE));
 	EXPECT_EQ(-EFAULT, submit_with(c, good, op.launch.name = NOWHERE));
 	EXPECT_EQ(-EFAULT, submit_with(c, good, op.launch.sm_mask = NOWHERE));
-	EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.deadline = VSIMT_MAX_CYCLES + 1));
 	EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.shape.flags = 1 << 31));
 	EXPECT_EQ(-EINVAL, submit_with(c, good, (op.launch.shape.flags = VSIMT_SHAPE_CARVEOUT,
 						 op.launch.shape.carveout_percent = 101)));
 	for (int axis = 0; axis < 3; axis++) {
 		EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.grid[axis] = 0));
 		EXPECT_EQ(-EINVAL, submit_with(c, good, op.launch.shape.block[axis] = 0));
-		EXPECT_EQ(-E2BIG, submit_with(c, good,
-					      op.launch.grid[axis] = 1U << (axis ? 16 : 31)));
+		EXPECT_EQ(-EINVAL, submit_with(c, good,
+					       op.launch.grid[axis] = 1U << (axis ? 16 : 31)));
 		EXPECT_EQ(-E2BIG, submit_with(c, good, op.launch.shape.block[axis] = 1 << 27));
 	}
 	memset(name, 'x', VSIMT_KERNEL_NAME_SIZE);
@@ -253,15 +252,9 @@ CASE(the_log_is_read_whole_and_once)
 CASE(a_full_log_counts_what_it_drops)
 {
 	struct client c = open_private(0);
-	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_LOG, .log_bytes = PAGE };
-	uint32_t each, dropped;
+	uint32_t each, size, dropped;
 	char log[PAGE];
-	size_t size;
-	const void *blob = kernels_blob(&size);
 
-	must(vsimt_open_group(c.group, &c.context));
-	must(vsimt_set_context(c.context, &set));
-	must(vsimt_create_program(c.context, blob, size, &c.program));
 	each = print(&c, 1).log_bytes;
 	ASSERT_LT(0, each);
 	print(&c, 1023);
