@@ -5,9 +5,10 @@ cuda_cases := $(basename $(notdir $(wildcard selftests/cuda/cases/*.cu))) faults
 cuda_libraries := $(CUDART_DIR)/libcudart.so.12 $(CUDART_DIR)/libcudart.so.13
 cuda_nvcc := $(shell command -v nvcc)
 
-# A new runtime or command is no reason to compile the programs again.
+# A new runtime is no reason to compile the programs again.
 cuda_tools := | build/bin/vsimt $(cuda_libraries) packages-test
-cuda_headers := $(patsubst tools/cudart/%,$(CUDART_DIR)/%,$(CUDA_HEADERS) $(CUDA_INNER_HEADERS))
+cuda_for_clang := tools/cli/cmd_cc.c \
+	$(patsubst tools/cudart/%,$(CUDART_DIR)/%,$(CUDA_HEADERS) $(CUDA_INNER_HEADERS))
 cuda_cc = $(Q)build/bin/vsimt cc --$(1) $(CUDA_FLAGS) $(filter %.cu,$^) -o $@
 
 define cuda_rule
@@ -17,7 +18,7 @@ $(cuda_built)/$(1)/%: $(2)/%.cu selftests/cuda/cases/check.cuh $(3) $(cuda_tools
 endef
 
 $(foreach folder,selftests/cuda selftests/cuda/cases selftests/cuda/toolkit,\
-	$(eval $(call cuda_rule,clang,$(folder),$(cuda_headers)))\
+	$(eval $(call cuda_rule,clang,$(folder),$(cuda_for_clang)))\
 	$(eval $(call cuda_rule,nvcc,$(folder),$(cuda_nvcc))))
 
 $(cuda_built)/%/faults: private CUDA_FLAGS := -lineinfo
@@ -41,7 +42,7 @@ $(cuda_built)/kernels.o: private CUDA_FLAGS := -c -Xcompiler -fPIC
 $(cuda_built)/kernels.so: private CUDA_FLAGS := -shared -Xcompiler -fPIC -Xlinker -Bsymbolic
 
 $(cuda_built)/kernels.o $(cuda_built)/kernels.so: selftests/cuda/kernels.cu \
-		selftests/cuda/kernels.h $(cuda_headers) $(cuda_tools)
+		selftests/cuda/kernels.h $(cuda_for_clang) $(cuda_tools)
 	$(call say,CUDA)
 	$(call cuda_cc,clang)
 

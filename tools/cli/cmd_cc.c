@@ -243,6 +243,15 @@ static void compile_device(const struct job *job, const char *source, const char
 	run(&command);
 }
 
+/* The runtime is told where the PTX starts, but not how long it is. */
+static void append_nul(const char *path)
+{
+	FILE *file = fopen(path, "a");
+
+	if (!file || fputc('\0', file) == EOF || fclose(file))
+		err(1, "%s", path);
+}
+
 static void compile(const struct job *job, const char *source, const char *object)
 {
 	struct words command = {};
@@ -252,6 +261,7 @@ static void compile(const struct job *job, const char *source, const char *objec
 		const char *ptx = scratch_file(".ptx");
 
 		compile_device(job, source, ptx);
+		append_nul(ptx);
 		add(&command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary",
 		    "-Xclang", ptx);
 	}
