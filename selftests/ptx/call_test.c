@@ -16,7 +16,7 @@
 TEST(recursion)
 {
 	EXPECT_THREADS_WITH(32, SUM_TO, "call (x), sum_to, (t); add.u32 x, x, t;", t * (t + 2));
-	EXPECT_THREADS_WITH(32, ".func (.reg .u32 y) odd(.reg .u32 n);"
+	EXPECT_THREADS_WITH(32, ".func (.reg .u32 y) odd(.reg .u32 n);\n"
 			    ".func (.reg .u32 y) even(.reg .u32 n) { .reg .pred p; mov.u32 y, 1;"
 			    "setp.ne.u32 p, n, 0; sub.u32 n, n, 1; @p call (y), odd, (n); }"
 			    ".func (.reg .u32 y) odd(.reg .u32 n) { .reg .pred p; mov.u32 y, 0;"
@@ -50,11 +50,9 @@ TEST(structures_as_arguments)
 		"ld.param.b32 x, [back+8]; }"
 #define F	".func (.param .align 8 .b8 y[16]) f(.param .align 8 .b8 s[16]) {" \
 		".reg .b32 a, b; .reg .b64 u;"
-	EXPECT_THREADS_WITH(
-		3,
-		F "ld.param.s8 a, [s+1]; ld.param.u16 b, [s+6]; mul.lo.s32 a, a, b;"
-		  "st.param.b16 [y+2], a; ld.param.b64 u, [s+8]; st.param.b64 [y+8], u; }",
-		PASS, t - 8ull);
+	EXPECT_THREADS_WITH(3, F "ld.param.s8 a, [s+1]; ld.param.u16 b, [s+6];"
+			    "mul.lo.s32 a, a, b; st.param.b16 [y+2], a; ld.param.b64 u, [s+8];"
+			    "st.param.b64 [y+8], u; }", PASS, t - 8ull);
 	/* Taking a parameter's address moves it to local memory. */
 	EXPECT_THREADS_WITH(3, F "mov.u64 u, s; cvta.local.u64 u, u; st.u16 [u+6], 9;"
 			    "ld.param.u16 b, [s+6]; st.param.b16 [y+2], b; ld.u32 a, [u+8];"
@@ -63,15 +61,13 @@ TEST(structures_as_arguments)
 
 TEST(alloca_is_released)
 {
-	EXPECT_THREADS_WITH(
-		4,
-		SUM_TO ".func (.reg .u32 y) f(.reg .u32 n) { .reg .u64 u;"
-		       "alloca.u64 u, 1000, 8; st.local.u32 [u+996], n;"
-		       "call (y), sum_to, (n); ld.local.u32 n, [u+996]; add.u32 y, y, n; }",
-		"mov.u32 a, 0; loop: call (b), f, (t); add.u32 x, x, b; stacksave.u64 v;"
-		"alloca.u64 u, 1000; stackrestore.u64 v; add.u32 a, a, 1;"
-		"setp.lt.u32 p, a, 10; @p bra loop;",
-		10 * t * (t + 2));
+	EXPECT_THREADS_WITH(4, SUM_TO ".func (.reg .u32 y) f(.reg .u32 n) { .reg .u64 u;"
+			    "alloca.u64 u, 1000, 8; st.local.u32 [u+996], n; call (y), sum_to, (n);"
+			    "ld.local.u32 n, [u+996]; add.u32 y, y, n; }",
+			    "mov.u32 a, 0; loop: call (b), f, (t); add.u32 x, x, b;"
+			    "stacksave.u64 v; alloca.u64 u, 1000; stackrestore.u64 v;"
+			    "add.u32 a, a, 1; setp.lt.u32 p, a, 10; @p bra loop;",
+			    10 * t * (t + 2));
 	EXPECT_EQ(VSIMT_FAULT_STACK, run_body("", "alloca.u64 r, 0x100000000;", 1)->fault.code);
 }
 
@@ -79,13 +75,11 @@ TEST(heap)
 {
 #define HEAP	".extern .func (.reg .u64 p) malloc(.reg .u64 n); .extern .func free(.reg .u64 p);"
 	/* Forty rounds of 128 KiB for each of 64 threads fit only if freed blocks come back. */
-	EXPECT_THREADS_WITH(
-		64, HEAP,
-		"mov.u32 a, 0; loop: call (u), malloc, (131072);"
-		"st.u32 [u], t; st.u32 [u+131068], a; barrier.sync 0; ld.u32 b, [u];"
-		"ld.u32 c, [u+131068]; add.u32 x, x, b; add.u32 x, x, c; call free, (u);"
-		"add.u32 a, a, 1; setp.lt.u32 p, a, 40; @p bra loop;",
-		40 * t + 780);
+	EXPECT_THREADS_WITH(64, HEAP, "mov.u32 a, 0; loop: call (u), malloc, (131072);"
+			    "st.u32 [u], t; st.u32 [u+131068], a; barrier.sync 0; ld.u32 b, [u];"
+			    "ld.u32 c, [u+131068]; add.u32 x, x, b; add.u32 x, x, c;"
+			    "call free, (u); add.u32 a, a, 1; setp.lt.u32 p, a, 40; @p bra loop;",
+			    40 * t + 780);
 	EXPECT_THREADS_WITH(1, HEAP, "call (r), malloc, (1 << 30); call free, (r);", 0);
 	EXPECT_THREADS_WITH(32, HEAP, "call (u), malloc, (1 << 20); setp.ne.u64 p, u, 0;"
 			    "@p st.u32 [u+1048572], t; bar.red.popc.u32 x, 0, p;"
@@ -95,15 +89,15 @@ TEST(heap)
 TEST(units_are_linked)
 {
 	static const char first[] = PTX_HEADER
-		".extern .func (.reg .u32 y) other(); .extern .global .u32 common;"
+		".extern .func (.reg .u32 y) other(); .extern .global .u32 common;\n"
 		".global .u32 own = 1; .weak .func (.reg .u32 y) either() { mov.u32 y, 0; }"
 		".visible .entry k(.param .u64 out) { .reg .u32 a, b; .reg .u64 u;"
 		"call (a), other; call (b), either; add.u32 a, a, b; ld.global.u32 b, [own];"
 		"add.u32 a, a, b; ld.global.u32 b, [common]; add.u32 a, a, b;"
 		"ld.param.u64 u, [out]; st.global.u32 [u], a; }";
 	static const char second[] = PTX_HEADER
-		".visible .global .u32 common = 20; .global .u32 own = 300;"
-		".visible .func (.reg .u32 y) either() { mov.u32 y, 4000; }"
+		".visible .global .u32 common = 20; .global .u32 own = 300;\n"
+		".visible .func (.reg .u32 y) either() { mov.u32 y, 4000; }\n"
 		".func (.reg .u32 y) original() { ld.global.u32 y, [own]; }"
 		".visible .func (.reg .u32 y) other(); .alias other, original;";
 	const struct vsimt_ptx_source units[] = {

@@ -16,7 +16,7 @@ TEST(carry_chains)
 		      "mad.lo.cc.u32 r1, b, c, r1; madc.hi.u32 r2, b, c, 0;"
 		      "mad.lo.cc.u32 r1, a, d, r1; madc.hi.cc.u32 r2, a, d, r2; addc.u32 r3, 0, 0;"
 		      "mad.lo.cc.u32 r2, b, d, r2; madc.hi.u32 r3, b, d, r3; mov.b64 r, {r2, r3};",
-		      (unsigned __int128)A * B >> 64);
+		      (__uint128_t)A * B >> 64);
 	EXPECT_THREADS(2, "setp.eq.u32 p, t, 0; add.cc.u32 a, -1, 1; @p add.cc.u32 a, 1, 1;"
 		       "addc.u32 x, 0, 0;", t);
 }

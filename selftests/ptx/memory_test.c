@@ -93,13 +93,10 @@ TEST(initialisers)
 			    "ld.global.u64 r, [f];", 0xc00000003fc00000);
 	EXPECT_THREADS_WITH(1, ".global .u32 g[2] = {3, 4}; .global .u64 to = generic(g) + 4;",
 			    "ld.global.u64 u, [to]; ld.u32 x, [u];", 4);
-	EXPECT_THREADS_WITH(
-		1,
-		".global .u32 g; .global .align 2 .u8 part[2] ="
-		"{0xff0000000000(generic(g)), 0xff(generic(g) + 1)};",
-		"mov.u64 u, g; bfe.u64 v, u, 40, 8; add.u64 u, u, 1; bfi.b64 v, u, v, 8, 8;"
-		"ld.global.u16 w, [part]; sub.u64 r, v, w;",
-		0);
+	EXPECT_THREADS_WITH(1, ".global .u32 g; .global .align 2 .u8 part[2] =\n"
+			    "{0xff0000000000(generic(g)), 0xff(generic(g) + 1)};",
+			    "mov.u64 u, g; bfe.u64 v, u, 40, 8; add.u64 u, u, 1;"
+			    "bfi.b64 v, u, v, 8, 8; ld.global.u16 w, [part]; sub.u64 r, v, w;", 0);
 }
 
 TEST(atomics)

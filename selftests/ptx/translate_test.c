@@ -4,8 +4,8 @@
 #include "runner.h"
 #include "uapi/vsimt_isa.h"
 
-#define KERNEL(body) \
-	".entry k() { .reg .b32 a, b; .reg .b64 u; .reg .f32 f; .reg .pred p;\n" body " }\n"
+#define REGISTERS	".reg .b32 a, b; .reg .b64 u; .reg .f32 f; .reg .pred p;"
+#define KERNEL(body)	".entry k() {" REGISTERS "\n" body " }\n"
 
 static struct vsimt_ptx_module *module;
 static struct vsimt_ptx_error error;
@@ -75,12 +75,15 @@ TEST(errors_give_line_and_cause)
 
 TEST(a_refusal_spares_other_kernels)
 {
+	static const char before[] =
+		".extern .func cudaMalloc(); .extern .func missing(); .func helper() {" REGISTERS;
+	static const char after[] = KERNEL("call helper;") ".entry fine() { ret; }";
 	static const char *const cases[][2] = {
 		{ "tex.1d.v4.f32.s32 {f, f, f, f}, [u, {a}];",
 		  "tex.1d.v4.f32.s32: textures are not supported" },
 		{ "wmma.mma.sync {a}, {b};", "wmma.mma.sync: tensor cores are not supported" },
-		{ "call cudaLaunchDevice;",
-		  "call: cudaLaunchDevice: device-side launch and the device runtime are not supported" },
+		{ "call cudaMalloc;",
+		  "call: cudaMalloc: device-side launch and the device runtime are not supported" },
 		{ "call missing;", "call: function missing is not defined" },
 		{ "frob.u32 a;", "frob.u32: no such instruction in compute_75" },
 		{ "add.lo.u32 a, a, a;", "add.lo.u32: unexpected modifier .lo" },
@@ -101,12 +104,7 @@ TEST(a_refusal_spares_other_kernels)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char text[500], wanted[200];
 
-		snprintf(
-			text, sizeof(text),
-			".extern .func cudaLaunchDevice(); .extern .func missing();"
-			".func helper() { .reg .b32 a, b; .reg .b64 u; .reg .f32 f;\n%s }\n" KERNEL(
-				"call helper;") ".entry fine() { ret; }",
-			cases[i][0]);
+		snprintf(text, sizeof(text), "%s\n%s }\n%s", before, cases[i][0], after);
 		snprintf(wanted, sizeof(wanted), "in:5: %s", cases[i][1]);
 		ASSERT_EQ(0, translate(text));
 		EXPECT_STREQ(wanted, kernel()->refusal ?: "");
@@ -158,10 +156,9 @@ TEST(registers_follow_liveness)
 					"st.global.u32 [0], r4000; }"));
 	EXPECT_EQ(1, kernel()->stored_regs);
 	/* A chain of copies and dead values costs nothing. */
-	ASSERT_EQ(0, translate_repeated(
-			     ".entry k() { .reg .u64 r<99>, dead<99>; mov.u64 r0, %clock64;",
-			     "cvta.to.global.u64 r%2$u, r%1$u; add.u64 dead%2$u, r0, r%1$u;", 50,
-			     "st.global.u64 [r50], r25; }"));
+	ASSERT_EQ(0, translate_repeated(".entry k() { .reg .u64 r<99>, d<99>; mov.u64 r0, %gridid;",
+					"cvta.global.u64 r%2$u, r%1$u; add.u64 d%2$u, r0, r%1$u;",
+					50, "st.global.u64 [r50], r25; }"));
 	EXPECT_EQ(2, kernel()->stored_regs);
 }
 
