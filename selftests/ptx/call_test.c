@@ -18,7 +18,7 @@ TEST(recursion)
 	EXPECT_THREADS_WITH(32, SUM_TO, "call (x), sum_to, (t); add.u32 x, x, t;", t * (t + 2));
 	EXPECT_THREADS_WITH(32, ".func (.reg .u32 y) odd(.reg .u32 n);\n"
 			    ".func (.reg .u32 y) even(.reg .u32 n) { .reg .pred p; mov.u32 y, 1;"
-			    "setp.ne.u32 p, n, 0; sub.u32 n, n, 1; @p call (y), odd, (n); }"
+			    "setp.ne.u32 p, n, 0; sub.u32 n, n, 1; @p call (y), odd, (n); }\n"
 			    ".func (.reg .u32 y) odd(.reg .u32 n) { .reg .pred p; mov.u32 y, 0;"
 			    "setp.ne.u32 p, n, 0; sub.u32 n, n, 1; @p call (y), even, (n); }",
 			    "call (a), odd, (t); call (b), even, (t); mad.lo.u32 x, a, 2, b;",
@@ -90,7 +90,7 @@ TEST(units_are_linked)
 {
 	static const char first[] = PTX_HEADER
 		".extern .func (.reg .u32 y) other(); .extern .global .u32 common;\n"
-		".global .u32 own = 1; .weak .func (.reg .u32 y) either() { mov.u32 y, 0; }"
+		".global .u32 own = 1; .weak .func (.reg .u32 y) either() { mov.u32 y, 0; }\n"
 		".visible .entry k(.param .u64 out) { .reg .u32 a, b; .reg .u64 u;"
 		"call (a), other; call (b), either; add.u32 a, a, b; ld.global.u32 b, [own];"
 		"add.u32 a, a, b; ld.global.u32 b, [common]; add.u32 a, a, b;"
@@ -98,7 +98,7 @@ TEST(units_are_linked)
 	static const char second[] = PTX_HEADER
 		".visible .global .u32 common = 20; .global .u32 own = 300;\n"
 		".visible .func (.reg .u32 y) either() { mov.u32 y, 4000; }\n"
-		".func (.reg .u32 y) original() { ld.global.u32 y, [own]; }"
+		".func (.reg .u32 y) original() { ld.global.u32 y, [own]; }\n"
 		".visible .func (.reg .u32 y) other(); .alias other, original;";
 	const struct vsimt_ptx_source units[] = {
 		{ "first", first, sizeof(first) }, { "second", second, sizeof(second) },

@@ -76,7 +76,8 @@ TEST(errors_give_line_and_cause)
 TEST(a_refusal_spares_other_kernels)
 {
 	static const char before[] =
-		".extern .func cudaMalloc(); .extern .func missing(); .func helper() {" REGISTERS;
+		".extern .func cudaMalloc(); .extern .func missing(); .local .u32 stray; "
+		".func helper() {" REGISTERS;
 	static const char after[] = KERNEL("call helper;") ".entry fine() { ret; }";
 	static const char *const cases[][2] = {
 		{ "tex.1d.v4.f32.s32 {f, f, f, f}, [u, {a}];",
@@ -96,6 +97,8 @@ TEST(a_refusal_spares_other_kernels)
 		{ "neg.s32 a, a, a;", "neg.s32: too many operands" },
 		{ "add.u64 u, a, u;", "add.u64: register a has the wrong type" },
 		{ "mov.u32 a, %nothing;", "mov.u32: %nothing is not declared" },
+		{ "ld.local.u32 a, [stray];",
+		  "ld.local.u32: stray must be declared inside a function" },
 		{ "bra nowhere;", "bra: nowhere is not declared" },
 		{ "st.const.u32 [u], a;", "st.const.u32: this state space is read-only" },
 		{ ".local .b8 big[600000];", "more than 524288 bytes of local memory" },
