@@ -19,7 +19,7 @@ VERSION := 1.0.0
 # Without headers for the running kernel, build for the default guest.
 KERNEL ?= $(if $(wildcard /lib/modules/$(shell uname -r)/build/Makefile),host,uml)
 
-.PHONY: all module tools clean help
+.PHONY: all module tools demo clean help
 all:
 
 include tools/scripts/rules.mk
@@ -44,6 +44,10 @@ tools: $(TOOLS)
 
 module: | packages-build
 	$(Q)tools/scripts/module "$(KERNEL)" >/dev/null
+
+demo: packages-demo
+	$(Q)$(MAKE) $(PARALLEL) tools module KERNEL=uml
+	$(Q)tools/scripts/demo
 
 clean:
 	rm -rf build

@@ -6,12 +6,8 @@
 
 static int sandbox_main(int argc __attribute__((__unused__)), char **argv)
 {
-	char *launcher = cli_prefix_path("share/vsimt/tools/vm/run");
+	char *launcher = cli_tree_path("tools/vm/run");
 
-	if (access(launcher, F_OK)) {
-		free(launcher);
-		launcher = cli_prefix_path("../tools/vm/run");
-	}
 	setenv("VSIMT_USAGE_NAME", argv[0], 1);
 	execv(launcher, argv);
 	err(EXIT_FAILURE, "cannot run %s", launcher);

@@ -9,6 +9,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 Q := $(if $(filter 1,$(V)),,@)
 say = @mkdir -p $(@D); printf '  %-7s %s\n' '$(1)' '$@'
 
+# For the targets that newcomers type, unless they chose a number of jobs themselves.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 CCACHE := $(shell command -v ccache)
 export CCACHE_NOHASHDIR := 1
 

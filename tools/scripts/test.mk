@@ -2,7 +2,7 @@
 #
 # The targets that check the project. Fragments have filled TESTS with KERNEL:PATH pairs.
 
-.PHONY: test lint fuzz coverage
+.PHONY: test test-programs lint fuzz coverage
 
 # ONLY holds words, of which a pair must contain one: a kernel, a folder, a name.
 chosen := $(sort $(if $(ONLY),$(foreach pair,$(TESTS),$\
@@ -12,7 +12,11 @@ path_of = $(lastword $(subst :, ,$(1)))
 # ON=KERNEL moves the chosen tests of the default guest to another.
 pairs := $(if $(ON),$(patsubst uml:%,$(ON):%,$(filter uml:%,$(chosen))),$(chosen))
 
-test: packages-test tools $(foreach pair,$(chosen),$(needs-$(call path_of,$(pair))))
+test-programs: tools $(foreach pair,$(chosen),$(needs-$(call path_of,$(pair))))
+	@:
+
+test: packages-test
+	$(Q)$(MAKE) $(PARALLEL) test-programs
 	$(Q)GUEST_MODULES="$(GUEST_MODULES)" tools/scripts/run-tests $(pairs)
 
 coverage: packages-coverage
