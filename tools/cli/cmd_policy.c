@@ -37,7 +37,7 @@ static void list_as_json(const struct vsimt_policy_info *infos, size_t count, co
 	for (const struct vsimt_policy_info *info = infos; info < infos + count; info++)
 		json_array_append_new(list,
 				      json_pack("{ss ss sb ss ss so?}",
-						"level", policy_level_name(info->level),
+						"level", session_levels[info->level],
 						"name", info->name,
 						"active", !!(info->flags & VSIMT_POLICY_ACTIVE),
 						"origin", origin_of(info),
@@ -53,7 +53,7 @@ static void list_as_table(const struct vsimt_policy_info *infos, size_t count, c
 {
 	printf("%-8s  %-16s %-8s %s\n", "LEVEL", "NAME", "ORIGIN", "SUMMARY [PARAMETERS]");
 	for (const struct vsimt_policy_info *info = infos; info < infos + count; info++)
-		printf("%-8s%c %-16s %-8s %s%s%s%s\n", policy_level_name(info->level),
+		printf("%-8s%c %-16s %-8s %s%s%s%s\n", session_levels[info->level],
 		       info->flags & VSIMT_POLICY_ACTIVE ? '*' : ' ', info->name, origin_of(info),
 		       info->summary, *info->params ? " [" : "", info->params,
 		       *info->params ? "]" : "");
@@ -63,7 +63,7 @@ static void list_as_table(const struct vsimt_policy_info *infos, size_t count, c
 
 static void list(const struct request *request)
 {
-	struct vsimt_context *context = policy_open(request->device);
+	struct vsimt_context *context = session_connect(request->device);
 	const char *no_bpf = policy_bpf_missing(context);
 	struct vsimt_policy_info *infos;
 	size_t count = policy_list(context, &infos), kept = 0;
@@ -91,7 +91,7 @@ static void explain_refusal(struct vsimt_context *context, int level, const char
 
 static void set(const struct request *request)
 {
-	struct vsimt_context *context = policy_open(request->device);
+	struct vsimt_context *context = session_connect(request->device);
 	struct stat node;
 
 	if (fstat(vsimt_fd(context), &node))
@@ -102,7 +102,7 @@ static void set(const struct request *request)
 		const char *spec;
 		int level = policy_need_choice(request->words[i], &spec);
 		char *path = cli_format("/sys/dev/char/%u:%u/policy/%s", major(node.st_rdev),
-					minor(node.st_rdev), policy_level_name(level));
+					minor(node.st_rdev), session_levels[level]);
 		int file = open(path, O_WRONLY | O_CLOEXEC);
 
 		if (file < 0)

@@ -36,7 +36,7 @@ static void fill_in(FILE *template, FILE *file, const char *name)
 
 void policy_create(int level, const char *name, bool bpf)
 {
-	char *relative = cli_format("tools/policies/templates/%s.c", policy_level_name(level));
+	char *relative = cli_format("tools/policies/templates/%s.c", session_levels[level]);
 	char *source = cli_tree_path(relative);
 	char *path = cli_format("%s%s.c", name, bpf ? ".bpf" : "");
 	FILE *template = fopen(source, "re"), *file;

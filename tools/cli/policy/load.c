@@ -106,14 +106,14 @@ static void load_module(struct vsimt_context *context, const char *path)
 	count = policy_list(context, &after);
 	for (size_t i = 0; i < count; i++)
 		if (after[i].flags & VSIMT_POLICY_MODULE && !is_among(&after[i], before, old))
-			printf("%s=%s\n", policy_level_name(after[i].level), after[i].name);
+			printf("%s=%s\n", session_levels[after[i].level], after[i].name);
 	free(before);
 	free(after);
 }
 
 void policy_load(const char *device, const char *path, bool bpf)
 {
-	struct vsimt_context *context = policy_open(device);
+	struct vsimt_context *context = session_connect(device);
 	const char *no_bpf = policy_bpf_missing(context);
 
 	bpf = bpf || ends_with(path, ".bpf.c") || ends_with(path, ".o");
@@ -135,7 +135,7 @@ static struct vsimt_policy_info find_loaded(const char *device, const char *text
 {
 	const char *name = text;
 	int level = strchr(text, '=') ? policy_need_choice(text, &name) : -1;
-	struct vsimt_context *context = policy_open(device);
+	struct vsimt_context *context = session_connect(device);
 	struct vsimt_policy_info *infos, found = {};
 	size_t count = policy_list(context, &infos);
 	bool built_in = false;
@@ -163,7 +163,7 @@ static struct vsimt_policy_info find_loaded(const char *device, const char *text
 void policy_unload(const char *device, const char *name)
 {
 	struct vsimt_policy_info info = find_loaded(device, name);
-	char *label = cli_format("%s=%s", policy_level_name(info.level), info.name);
+	char *label = cli_format("%s=%s", session_levels[info.level], info.name);
 
 	if (info.flags & VSIMT_POLICY_BPF)
 		run_bpf_loader("unload", label);

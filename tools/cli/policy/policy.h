@@ -3,16 +3,12 @@
 #ifndef VSIMT_CLI_POLICY_H
 #define VSIMT_CLI_POLICY_H
 
-#include "cli/cli.h"
-#include "libvsimt.h"
+#include "cli/session.h"
 
-const char *policy_level_name(unsigned int level);
 int policy_need_level(const char *name);
 /* The level of "LEVEL=SPEC". @spec, unless NULL, receives the rest. */
 int policy_need_choice(const char *text, const char **spec);
 
-/* A NULL @device is the default one. */
-struct vsimt_context *policy_open(const char *device);
 /* Returns how many policies are registered. Free *@infos. */
 size_t policy_list(struct vsimt_context *context, struct vsimt_policy_info **infos);
 /* NULL if BPF policies can be loaded, or else the reason. */

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The runs of a comparison, made here or printed for a job runner. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "compare.h"
+
+/* The total is in each name, so that a merge can tell when a run is missing. */
+#define RUN_FILE	"%s/run-%zu-of-%zu.%s"
+#define RUN_PATTERN	"run-%*u-of-%zu.json%n"
+
+const char *axis_name(enum axis axis)
+{
+	if (axis == AXIS_PROFILE)
+		return "profile";
+	return axis == AXIS_SEED ? "seed" : session_levels[axis - AXIS_FIRST_LEVEL];
+}
+
+void word_list_add(struct word_list *list, const char *word)
+{
+	*cli_append(list->items, list->count) = word;
+}
+
+static void add_all(struct word_list *list, const struct word_list *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		word_list_add(list, more->items[i]);
+}
+
+/* The combinations of the axes from @first on. */
+static size_t combinations(const struct sweep *sweep, int first)
+{
+	size_t count = 1;
+
+	for (int axis = first; axis < AXIS_COUNT; axis++) {
+		count *= sweep->choices[axis].count ?: 1;
+		if (count > COMPARE_MAX_RUNS)
+			errx(CLI_EXIT_USAGE, "that makes more than %d runs", COMPARE_MAX_RUNS);
+	}
+	return count;
+}
+
+/* The options that set run number @run apart. */
+static struct word_list options_of(const struct sweep *sweep, size_t run)
+{
+	struct word_list options = {};
+
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		const struct word_list *choices = &sweep->choices[axis];
+		bool is_level = axis != AXIS_PROFILE && axis != AXIS_SEED;
+		size_t choice = run / combinations(sweep, axis + 1);
+
+		if (choices->count)
+			word_list_add(&options, cli_format("--%s%s=%s", is_level ? "policy=" : "",
+							   axis_name(axis),
+							   choices->items[choice % choices->count]));
+	}
+	return options;
+}
+
+static struct word_list command_of(const struct sweep *sweep, const struct word_list *options,
+				   const char *stats)
+{
+	struct word_list command = {};
+
+	add_all(&command, &sweep->command);
+	add_all(&command, options);
+	word_list_add(&command, "--stats");
+	word_list_add(&command, stats);
+	word_list_add(&command, "--");
+	add_all(&command, &sweep->workload);
+	return command;
+}
+
+static void print_quoted(FILE *file, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789_-+=:,./@%";
+
+	if (*word && !word[strspn(word, plain)]) {
+		fputs(word, file);
+		return;
+	}
+	fputc('\'', file);
+	for (; *word; word++)
+		fprintf(file, *word == '\'' ? "'\\%c'" : "%c", *word);
+	fputc('\'', file);
+}
+
+static void print_words(FILE *file, const struct word_list *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		fputs(i ? " " : "", file);
+		print_quoted(file, words->items[i]);
+	}
+}
+
+/* A mistake in the last run should not cost the time of all those before it. */
+static void check_choices(const struct sweep *sweep)
+{
+	struct vsimt_context *context = session_connect(NULL);
+	struct vsimt_device_create device = {};
+	int group = session_check(vsimt_create_device(context, &device));
+	struct vsimt_profile profile;
+
+	for (size_t i = 0; i < sweep->choices[AXIS_PROFILE].count; i++)
+		session_find_profile(context, sweep->choices[AXIS_PROFILE].items[i], &profile);
+	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) {
+		const struct word_list *specs = &sweep->choices[AXIS_FIRST_LEVEL + level];
+
+		for (size_t i = 0; i < specs->count; i++)
+			session_check(vsimt_set_policy(group, level, specs->items[i]));
+	}
+	close(group);
+	vsimt_close(context);
+}
+
+/* Its stdout would spoil the table, and every run must get the same input. */
+static int spawn_and_wait(struct word_list *command)
+{
+	posix_spawn_file_actions_t actions;
+	int status;
+	pid_t pid;
+
+	word_list_add(command, NULL);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+	errno = posix_spawn(&pid, command->items[0], &actions, NULL, (char *const *)command->items,
+			    environ);
+	if (errno || waitpid(pid, &status, 0) < 0)
+		err(EXIT_FAILURE, "cannot run %s", command->items[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static bool run_one(const struct sweep *sweep, size_t run, struct results *results, bool quiet)
+{
+	struct word_list options = options_of(sweep, run), command;
+	int stats = memfd_create("stats", MFD_CLOEXEC), status;
+	char *path = cli_format("/proc/%d/fd/%d", getpid(), stats);
+
+	if (stats < 0)
+		err(EXIT_FAILURE, "memfd_create");
+	if (!quiet) {
+		fprintf(stderr, "[%zu/%zu] ", run + 1, combinations(sweep, 0));
+		print_words(stderr, &options);
+		fputc('\n', stderr);
+	}
+	command = command_of(sweep, &options, path);
+	status = spawn_and_wait(&command);
+	if (status)
+		warnx("run %zu failed with status %d, and is left out", run + 1, status);
+	else
+		results_add(results, path);
+	close(stats);
+	free(path);
+	free(command.items);
+	return !status;
+}
+
+bool sweep_run(const struct sweep *sweep, struct results *results, bool quiet)
+{
+	size_t runs = combinations(sweep, 0);
+	bool all = true;
+
+	check_choices(sweep);
+	for (size_t run = 0; run < runs; run++)
+		all &= run_one(sweep, run, results, quiet);
+	return all;
+}
+
+/* How many runs the results in @folder belong to, or zero if it has none. */
+static size_t runs_in(const char *folder)
+{
+	DIR *listing = opendir(folder);
+	struct dirent *entry;
+	size_t runs = 0;
+
+	if (!listing)
+		err(EXIT_FAILURE, "cannot read %s", folder);
+	while (!runs && (entry = readdir(listing))) {
+		int end = 0;
+
+		if (sscanf(entry->d_name, RUN_PATTERN, &runs, &end) != 1 || !end ||
+		    runs > COMPARE_MAX_RUNS)
+			runs = 0;
+	}
+	closedir(listing);
+	return runs;
+}
+
+static void print_command(const struct sweep *sweep, size_t run, const char *folder)
+{
+	size_t runs = combinations(sweep, 0);
+	struct word_list options = options_of(sweep, run);
+	char *stats = cli_format(RUN_FILE, folder, run + 1, runs, "json");
+	char *output = cli_format(RUN_FILE, folder, run + 1, runs, "out");
+	struct word_list command = command_of(sweep, &options, stats);
+
+	for (size_t i = 0; i < command.count; i++)
+		if (strchr(command.items[i], '\n'))
+			errx(CLI_EXIT_USAGE, "an argument has a newline, so a run is not one line");
+	print_words(stdout, &command);
+	fputs(" </dev/null >", stdout);
+	print_quoted(stdout, output);
+	/* A program that fails may leave statistics, which must not count. */
+	fputs(" || { rm -f -- ", stdout);
+	print_quoted(stdout, stats);
+	puts("; false; }");
+	free(command.items);
+	free(output);
+	free(stats);
+}
+
+void sweep_print_commands(const struct sweep *sweep, const char *folder)
+{
+	size_t runs = combinations(sweep, 0);
+
+	if (mkdir(folder, 0777) && errno != EEXIST)
+		err(EXIT_FAILURE, "cannot make %s", folder);
+	if (runs_in(folder))
+		errx(EXIT_FAILURE, "%s has results already, which a merge would mix in", folder);
+	for (size_t run = 0; run < runs; run++)
+		print_command(sweep, run, folder);
+	cli_close(stdout, "the commands");
+}
+
+bool sweep_merge(const char *path, struct results *results)
+{
+	struct stat file;
+	bool all = true;
+	size_t runs;
+
+	if (stat(path, &file) || !S_ISDIR(file.st_mode)) {
+		results_add(results, path);
+		return true;
+	}
+	runs = runs_in(path);
+	if (!runs)
+		errx(EXIT_FAILURE, "%s has no results of \"vsimt compare --commands\"", path);
+	for (size_t run = 1; run <= runs; run++) {
+		char *name = cli_format(RUN_FILE, path, run, runs, "json");
+
+		if (!stat(name, &file) && file.st_size) {
+			results_add(results, name);
+		} else {
+			warnx("%s is missing: that run failed or has not ended", name);
+			all = false;
+		}
+		free(name);
+	}
+	return all;
+}
