@@ -12,7 +12,7 @@ static bool sooner(const struct vsimt_slices *slices, const struct vsimt_context
 }
 
 /* A slice no longer than the switch before it would get nothing done. */
-static u64 slice_cycles(struct vsimt_env *env)
+u64 vsimt_slice_cycles(struct vsimt_env *env)
 {
 	u64 us = env->param[0] ?: env->profile->slice_us;
 
@@ -48,7 +48,7 @@ u64 vsimt_slices_schedule(struct vsimt_env *env, vsimt_rank_fn *rank, bool preem
 	} else {
 		slices->held = true;
 		slices->holder = vsimt_context(env, best)->id;
-		slices->end = env->now + slice_cycles(env);
+		slices->end = env->now + vsimt_slice_cycles(env);
 	}
 	vsimt_grant(env, best, 0, env->profile->sms);
 	return env->count > 1 ? slices->end : VSIMT_FOREVER;

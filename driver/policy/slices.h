@@ -15,6 +15,8 @@ struct vsimt_slices {
 	bool held;
 };
 
+u64 vsimt_slice_cycles(struct vsimt_env *env);
+
 typedef s64 vsimt_rank_fn(struct vsimt_env *env, const struct vsimt_context_view *context);
 
 /*

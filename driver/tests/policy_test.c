@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The policy layer, with the test in the scheduler's place. */
+#include <kunit/test.h>
+#include <linux/bitmap.h>
+
+#include "policy/internal.h"
+
+#define SMS 4
+
+struct bench {
+	struct vsimt_policies *policies;
+	struct vsimt_profile profile;
+	struct vsimt_sm_view sms[SMS];
+	struct vsimt_context_view context;
+	struct vsimt_grid_view grid;
+	struct mutex lock;			/* as a device's */
+	unsigned int replacements;
+	char why[VSIMT_WHY_SIZE];
+};
+
+/* What the policy below does, and what it has seen. */
+static struct {
+	u64 order;
+	u64 count_at_exit;
+	u64 heard[3];
+	int exits;
+} probe;
+
+static s32 probe_init(struct vsimt_env *env)
+{
+	return env->param[0];
+}
+
+static void probe_exit(struct vsimt_env *env)
+{
+	probe.count_at_exit = env->count;
+	probe.exits++;
+}
+
+static u64 probe_tick(struct vsimt_env *env)
+{
+	return env->now < 1000 ? 600 : 0;
+}
+
+static void probe_context(struct vsimt_env *env, const struct vsimt_context_view *context)
+{
+	probe.heard[0] += context->id;
+}
+
+static void probe_grid(struct vsimt_env *env, const struct vsimt_grid_view *grid)
+{
+	probe.heard[1] += grid->seq;
+}
+
+static void probe_block(struct vsimt_env *env, const struct vsimt_grid_view *grid,
+			const struct vsimt_sm_view *sm)
+{
+	probe.heard[2] += sm->id;
+}
+
+/* Each call about a grid names the next option, until there is none. */
+static s64 probe_pick(struct vsimt_env *env, const struct vsimt_grid_view *grid)
+{
+	return vsimt_grid_scratch(env, grid)->word[0]++;
+}
+
+static u64 probe_order(struct vsimt_env *env, const struct vsimt_grid_view *grid)
+{
+	return probe.order;
+}
+
+static const struct vsimt_place_ops probe_ops = {
+	.name = "probe",
+	.params = { { "refuse", 0, 0, 1 } },
+	.init = probe_init,
+	.exit = probe_exit,
+	.tick = probe_tick,
+	.context_joined = probe_context,
+	.context_left = probe_context,
+	.grid_queued = probe_grid,
+	.grid_done = probe_grid,
+	.block_placed = probe_block,
+	.block_ended = probe_block,
+	.pick = probe_pick,
+	.order = probe_order,
+};
+
+static void note_replacement(void *data, enum vsimt_policy_level level)
+{
+	struct bench *bench = data;
+
+	bench->replacements++;
+}
+
+static int set(struct bench *bench, const char *spec)
+{
+	return vsimt_policies_set(bench->policies, VSIMT_LEVEL_PLACE, spec, bench->why);
+}
+
+static int pick(struct bench *bench)
+{
+	static const struct vsimt_option options[] = { { 0, 1 }, { 2, 1 }, { 3, 5 } };
+	u64 until;
+	int answer;
+
+	mutex_lock(&bench->lock);
+	answer = vsimt_policies_pick_sm(bench->policies, 77, &bench->grid, options,
+					ARRAY_SIZE(options), &until);
+	mutex_unlock(&bench->lock);
+	return answer;
+}
+
+static int bench_init(struct kunit *test)
+{
+	struct bench *bench = kunit_kzalloc(test, sizeof(*bench), GFP_KERNEL);
+
+	if (!bench)
+		return -ENOMEM;
+	test->priv = bench;
+	memset(&probe, 0, sizeof(probe));
+	mutex_init(&bench->lock);
+	bench->profile.sms = SMS;
+	bench->grid.context = &bench->context;
+	bench->policies = vsimt_policies_create(&(struct vsimt_policy_host){
+		.name = "test", .profile = &bench->profile, .sms = bench->sms,
+		.lock = &bench->lock, .data = bench, .replaced = note_replacement,
+	});
+	if (!bench->policies)
+		return -ENOMEM;
+	return vsimt_policy_register(&probe_ops) ?: set(bench, "probe");
+}
+
+static void bench_exit(struct kunit *test)
+{
+	struct bench *bench = test->priv;
+
+	if (bench)
+		vsimt_policies_destroy(bench->policies);
+	vsimt_policy_unregister(&probe_ops);
+}
+
+static void a_wrong_answer_evicts(struct kunit *test)
+{
+	struct bench *bench = test->priv;
+	const char *dump = vsimt_policies_dump(bench->policies);
+
+	for (int i = 0; i < 3; i++)
+		KUNIT_EXPECT_EQ(test, pick(bench), i);
+	KUNIT_EXPECT_STREQ(test, dump, "");
+	KUNIT_EXPECT_EQ(test, pick(bench), 2);
+	KUNIT_EXPECT_EQ(test, vsimt_policies_evictions(bench->policies), 1);
+	KUNIT_EXPECT_EQ(test, bench->replacements, 2);
+	KUNIT_EXPECT_EQ(test, probe.exits, 1);
+	KUNIT_EXPECT_EQ(test, probe.count_at_exit, 0);
+	KUNIT_EXPECT_TRUE(test, strstarts(dump, "level: place\npolicy: probe:refuse=0\ncycle: 77\n"));
+	KUNIT_EXPECT_NOT_NULL(test, strstr(dump, "returned 3"));
+	KUNIT_EXPECT_NOT_NULL(test, strstr(dump, "2: sm 3 room 5"));
+}
+
+static void a_wrong_order_evicts(struct kunit *test)
+{
+	static const u64 wrong[] = { 1, VSIMT_ORDER_STRIDE(0), VSIMT_ORDER_REVERSE + 1, 4ULL << 32 };
+	struct bench *bench = test->priv;
+
+	for (int i = 0; i < ARRAY_SIZE(wrong); i++) {
+		probe.order = wrong[i];
+		KUNIT_ASSERT_EQ(test, set(bench, "probe"), 0);
+		mutex_lock(&bench->lock);
+		KUNIT_EXPECT_EQ(test, vsimt_policies_order(bench->policies, 0, &bench->grid),
+				VSIMT_ORDER_ASCENDING);
+		mutex_unlock(&bench->lock);
+		KUNIT_EXPECT_EQ(test, vsimt_policies_evictions(bench->policies), i + 1);
+	}
+}
+
+static void scratch_lasts_for_one_activation(struct kunit *test)
+{
+	struct bench *bench = test->priv;
+
+	KUNIT_EXPECT_EQ(test, pick(bench), 0);
+	KUNIT_EXPECT_EQ(test, set(bench, "probe:refuse=1"), -EINVAL);
+	KUNIT_EXPECT_EQ(test, pick(bench), 1);
+	KUNIT_EXPECT_EQ(test, probe.exits, 0);
+	KUNIT_EXPECT_EQ(test, set(bench, " probe\n"), 0);
+	KUNIT_EXPECT_EQ(test, pick(bench), 0);
+}
+
+static void ticks_and_events_arrive(struct kunit *test)
+{
+	struct bench *bench = test->priv;
+	struct vsimt_policies *policies = bench->policies;
+
+	bench->context.id = 3;
+	bench->grid.seq = 5;
+	bench->sms[2].id = 2;
+	mutex_lock(&bench->lock);
+	KUNIT_EXPECT_EQ(test, vsimt_policies_tick(policies, 500), BIT(VSIMT_LEVEL_PLACE));
+	KUNIT_EXPECT_EQ(test, vsimt_policies_next_tick(policies), 1100);
+	KUNIT_EXPECT_EQ(test, vsimt_policies_tick(policies, 1099), 0);
+	KUNIT_EXPECT_EQ(test, vsimt_policies_tick(policies, 1100), BIT(VSIMT_LEVEL_PLACE));
+	KUNIT_EXPECT_EQ(test, vsimt_policies_next_tick(policies), VSIMT_NEVER);
+
+	vsimt_policies_context_joined(policies, 2000, &bench->context);
+	vsimt_policies_grid_queued(policies, 2000, &bench->grid);
+	vsimt_policies_block_placed(policies, 2000, &bench->grid, 2);
+	vsimt_policies_block_ended(policies, 2000, &bench->grid, 2);
+	vsimt_policies_grid_done(policies, 2000, &bench->grid);
+	vsimt_policies_context_left(policies, 2000, &bench->context);
+	mutex_unlock(&bench->lock);
+	KUNIT_EXPECT_EQ(test, probe.heard[0], 6);
+	KUNIT_EXPECT_EQ(test, probe.heard[1], 10);
+	KUNIT_EXPECT_EQ(test, probe.heard[2], 4);
+}
+
+static void bad_tables_are_refused(struct kunit *test)
+{
+	static const struct vsimt_place_ops wrong[] = {
+		{ .name = "" },
+		{ .name = "a:b" },
+		{ .name = "a", .summary = "two\nlines" },
+		{ .name = "a", .params = { { "p=", 0, 0, 0 } } },
+		{ .name = "a", .params = { { "p", 0, 1, 2 } } },
+		{ .name = "a", .params = { { "p", 0, 0, 0 }, { "p", 0, 0, 0 } } },
+	};
+	static const struct vsimt_place_ops taken[] = { { .name = "pack" }, { .name = "default" } };
+	static const struct vsimt_warp_ops flags = { .name = "a", .flags = BIT_ULL(63) };
+	static const struct vsimt_context_ops no_schedule = { .name = "a" };
+	static const struct vsimt_queue_ops no_pick = { .name = "a" };
+
+	for (int i = 0; i < ARRAY_SIZE(wrong); i++)
+		KUNIT_EXPECT_EQ(test, vsimt_policy_register(&wrong[i]), -EINVAL);
+	for (int i = 0; i < ARRAY_SIZE(taken); i++)
+		KUNIT_EXPECT_EQ(test, vsimt_policy_register(&taken[i]), -EEXIST);
+	KUNIT_EXPECT_EQ(test, vsimt_policy_register(&flags), -EINVAL);
+	KUNIT_EXPECT_EQ(test, vsimt_policy_register(&no_schedule), -EINVAL);
+	KUNIT_EXPECT_EQ(test, vsimt_policy_register(&no_pick), -EINVAL);
+}
+
+static bool permutes(u64 order, u32 blocks)
+{
+	DECLARE_BITMAP(seen, 300) = {};
+
+	for (u32 i = 0; i < blocks; i++) {
+		u64 block = vsimt_order_block(order, blocks, i);
+
+		if (block >= blocks || __test_and_set_bit(block, seen))
+			return false;
+	}
+	return true;
+}
+
+static void orders_are_permutations(struct kunit *test)
+{
+	static const u64 orders[] = {
+		VSIMT_ORDER_ASCENDING, VSIMT_ORDER_REVERSE, VSIMT_ORDER_STRIDE(1),
+		VSIMT_ORDER_STRIDE(6), VSIMT_ORDER_STRIDE(U32_MAX), VSIMT_ORDER_SHUFFLE(0),
+		VSIMT_ORDER_SHUFFLE(U32_MAX),
+	};
+	static const u64 by_three[] = { 0, 3, 6, 1, 4, 7, 2, 5 };
+	u64 most = (u64)S32_MAX * U16_MAX * U16_MAX;
+
+	for (int i = 0; i < ARRAY_SIZE(orders); i++) {
+		KUNIT_EXPECT_TRUE(test, vsimt_order_valid(orders[i]));
+		KUNIT_EXPECT_LT(test, vsimt_order_block(orders[i], most, most - 1), most);
+		for (u32 blocks = 1; blocks <= 300; blocks += 1 + blocks / 70)
+			KUNIT_ASSERT_TRUE_MSG(test, permutes(orders[i], blocks), "order %#llx of %u",
+					      orders[i], blocks);
+	}
+	for (int i = 0; i < ARRAY_SIZE(by_three); i++)
+		KUNIT_EXPECT_EQ(test, vsimt_order_block(VSIMT_ORDER_STRIDE(3), 8, i), by_three[i]);
+}
+
+static struct kunit_case policy_cases[] = {
+	KUNIT_CASE(a_wrong_answer_evicts),
+	KUNIT_CASE(a_wrong_order_evicts),
+	KUNIT_CASE(scratch_lasts_for_one_activation),
+	KUNIT_CASE(ticks_and_events_arrive),
+	KUNIT_CASE(bad_tables_are_refused),
+	KUNIT_CASE(orders_are_permutations),
+	{}
+};
+
+static struct kunit_suite policy_suite = {
+	.name = "vsimt_policy",
+	.init = bench_init,
+	.exit = bench_exit,
+	.test_cases = policy_cases,
+};
+
+kunit_test_suite(policy_suite);

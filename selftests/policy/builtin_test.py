@@ -1,0 +1,224 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The defining property of each built-in context, queue and place policy, on the virtual clock."""
+
+import csv
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from typing import Any
+
+import tap
+
+Json = dict[str, Any]
+
+# The toy profile has two SMs of 384 threads, a 1 GHz clock and 100 us context switches.
+WHOLE_SM = 384
+SWITCH_US = 100
+
+
+@dataclass
+class Run:
+    stats: Json
+    blocks: list[dict[str, str]]
+
+    def of(self, kernel: str, column: str) -> list[int]:
+        rows = [row for row in self.blocks if row["kernel"] == kernel]
+        return [int(row[column]) for row in sorted(rows, key=lambda row: int(row["block"]))]
+
+    def start_us(self, kernel: str) -> float:
+        return min(self.of(kernel, "start_ns")) / 1000
+
+    def end_us(self, kernel: str) -> float:
+        return max(self.of(kernel, "end_ns")) / 1000
+
+    def ended(self, kernel: str, after_us: float, by_us: float) -> int:
+        return sum(after_us * 1000 < end <= by_us * 1000 for end in self.of(kernel, "end_ns"))
+
+    def order(self, kernel: str) -> list[int]:
+        starts = self.of(kernel, "start_ns")
+        return sorted(range(len(starts)), key=starts.__getitem__)
+
+
+def op(name: str, blocks: int, hold_us: float, threads: int = WHOLE_SM, **more: Any) -> Json:
+    return dict(name=name, stream=name, blocks=blocks, threads=threads, hold_us=hold_us, **more)
+
+
+def play(policy: str, scenario: Json, *options: str) -> Run:
+    with tempfile.NamedTemporaryFile("r") as stats, tempfile.NamedTemporaryFile("r") as blocks:
+        subprocess.run(
+            ["vsimt", "scenario", "--quiet", "--policy", policy, "--stats", stats.name,
+             "--ctas", blocks.name, *options, "-"],
+            input=json.dumps(scenario), text=True, check=True)
+        result = Run(json.load(stats), list(csv.DictReader(blocks)))
+    assert result.stats["evictions"] == 0
+    return result
+
+
+def streams(policy: str, ops: list[Json], *options: str, profile: Any = "toy") -> Run:
+    """Each operation in a stream of its own."""
+    names = [{"name": op["name"]} for op in ops]
+    return play(policy, {"profile": profile, "streams": names, "ops": ops}, *options)
+
+
+def processes(policy: str, ops: list[Json], profile: Any = "toy", **settings: Json) -> Run:
+    """Each operation in a process of its own, with the settings given under its name."""
+    names = [op["name"] for op in ops]
+    return play(policy, {
+        "profile": profile,
+        "processes": [{"name": name, **settings.get(name, {})} for name in names],
+        "streams": [{"name": name, "process": name} for name in names],
+        "ops": ops,
+    })
+
+
+def near(value: float, wanted: float, tolerance: float) -> bool:
+    return abs(value - wanted) <= tolerance * wanted
+
+
+def test_timeslice_preempts_inside_a_block_and_charges_for_it() -> None:
+    run = processes("context=timeslice:slice_us=1000", [op("a", 2, 10000), op("b", 2, 10000)])
+    assert run.start_us("b") < 1200 and run.end_us("a") > 19000
+    switches = run.stats["preemptions"] / 2
+    assert switches >= 18
+    assert near(run.stats["cycles"] / 1000, 20000 + switches * SWITCH_US, 0.01)
+
+
+def test_a_slice_shorter_than_a_switch_still_makes_progress() -> None:
+    run = processes("context=timeslice:slice_us=1", [op("a", 2, 20), op("b", 2, 20)])
+    assert run.stats["ctas"] == 4
+
+
+def test_shared_runs_contexts_side_by_side() -> None:
+    run = processes("context=shared", [op("a", 2, 5000, 192), op("b", 2, 5000, 192)])
+    assert run.end_us("b") < 5010 and run.stats["preemptions"] == 0
+    assert set(run.of("a", "sm")) == set(run.of("b", "sm")) == {0, 1}
+
+
+def test_partition_keeps_contexts_apart() -> None:
+    # All start together, so that none has the device to itself at first.
+    ops = [op(name, count, 100, 1024, at_us=100) for name, count in
+           (("fixed", 80), ("light", 200), ("heavy", 600))]
+    run = processes("context=partition", ops, "v100", fixed={"partition": "0-3"},
+                    heavy={"weight": 300})
+    first = {name: {sm for sm, start in zip(run.of(name, "sm"), run.of(name, "start_ns"))
+                    if start < 400000} for name in ("fixed", "light", "heavy")}
+    assert first["fixed"] == {0, 1, 2, 3}
+    assert len(first["light"]) in (19, 20) and len(first["heavy"]) in (56, 57)
+    assert len(first["fixed"] | first["light"] | first["heavy"]) == 80
+
+
+def test_partition_serves_more_contexts_than_there_are_sms() -> None:
+    run = processes("context=partition", [op(name, 1, 1000, 32, at_us=50) for name in "abcde"])
+    assert all(run.start_us(name) < 60 for name in "abcde")
+
+
+def test_priority_bounds_the_wait_beside_a_hog() -> None:
+    ops = [op("hog", 2, 50000)] + [op(f"ui{i}", 1, 50, at_us=200 + i * 3100) for i in range(4)]
+    settings = {f"ui{i}": {"priority": -1} for i in range(4)}
+
+    def longest_wait(policy: str) -> float:
+        run = processes(policy, ops, "toy", **settings)
+        return max(run.start_us(ui["name"]) - float(ui["at_us"]) for ui in ops[1:])
+
+    assert longest_wait("context=priority") <= SWITCH_US + 2
+    assert longest_wait("context=timeslice") > 1000
+    assert longest_wait("context=shared") > 49000
+
+
+def test_weights_give_their_shares() -> None:
+    weights = {"a": 100, "b": 200, "c": 400}
+    run = processes("context=weighted:slice_us=500", [op(name, 1300, 250) for name in weights],
+                    "toy", **{name: {"weight": weight} for name, weight in weights.items()})
+    done = {name: run.ended(name, 0, run.end_us("c")) for name in weights}
+    for name, weight in weights.items():
+        assert near(done[name] / sum(done.values()), weight / 700, 0.02), done
+
+
+def test_weighted_gives_a_latecomer_no_credit() -> None:
+    run = processes("context=weighted:slice_us=500",
+                    [op("early", 600, 250), op("late", 300, 250, at_us=30000)])
+    assert near(run.ended("late", 30000, 60000), run.ended("early", 30000, 60000), 0.1)
+
+
+BLOCKED = [op("first", 2, 1000, 256), op("wide", 2, 1000, 256), op("small", 2, 100, 128)]
+
+
+def test_leftover_lets_nothing_pass_the_head() -> None:
+    assert streams("queue=leftover", BLOCKED).start_us("small") > 1000
+
+
+def test_backfill_uses_the_room_that_the_head_cannot() -> None:
+    run = streams("queue=backfill", BLOCKED)
+    assert run.start_us("small") < 10 and run.start_us("wide") < 1010
+
+
+def test_fair_splits_the_device_whatever_the_blocks_are_like() -> None:
+    run = streams("queue=fair", [op("brief", 1200, 10, 64), op("long", 600, 100, 32)])
+    thread_time = [run.ended(name, 200, 1200) * us for name, us in (("brief", 640), ("long", 3200))]
+    assert near(thread_time[0], thread_time[1], 0.1), thread_time
+
+
+def test_shortest_first_goes_by_the_work_left() -> None:
+    ops = [op("busy", 2, 100), op("few", 2, 900, hint_us=900), op("many", 8, 10, hint_us=10),
+           op("middle", 4, 100, hint_us=100)]
+    run = streams("queue=shortest-first", ops)
+    assert run.start_us("many") < run.start_us("middle") < run.start_us("few")
+
+
+def test_edf_meets_deadlines_that_leftover_misses() -> None:
+    ops = [op("lax", 20, 100, deadline_us=2000), op("tight", 4, 100, deadline_us=600),
+           op("tighter", 2, 100, deadline_us=250)]
+    assert streams("queue=leftover", ops).stats["deadlines_missed"] == 2
+    assert streams("queue=edf", ops).stats["deadlines_missed"] == 0
+
+
+def test_placements_differ_beside_a_resident_block() -> None:
+    ops = [op("resident", 1, 1000, 128), op("k", 4, 100, 64)]
+    assert streams("place=most-room", ops).of("k", "sm") == [1, 1, 0, 1]
+    assert streams("place=round-robin", ops).of("k", "sm") == [1, 0, 1, 0]
+    assert streams("place=pack", ops).of("k", "sm") == [0, 0, 0, 0]
+
+
+def test_block_orders() -> None:
+    def order(policy: str, *options: str) -> list[int]:
+        return streams(policy, [op("k", 37, 10, sms="0")], *options).order("k")
+
+    ascending = list(range(37))
+    assert order("place=most-room") == ascending
+    assert order("place=reverse") == ascending[::-1]
+    shuffled = order("place=random")
+    assert sorted(shuffled) == ascending != shuffled
+    assert order("place=random") == shuffled
+    assert order("place=random:seed=1") != shuffled
+    assert order("place=random", "--seed", "1") != shuffled
+
+
+def row_sums(policy: str) -> Run:
+    threads = 96 * 64
+    return play(policy, {
+        "profile": "toy",
+        "buffers": [{"name": "in", "type": "u32", "count": threads * 32},
+                    {"name": "out", "type": "u32", "count": threads}],
+        "ops": [{"name": "row_sums", "blocks": 96, "threads": 64, "ptx": "tools/policies/sample.ptx",
+                 "args": ["in", "out", {"u32": 2}]}],
+    })
+
+
+def test_dyncta_throttles_only_blocks_that_wait_for_memory() -> None:
+    full, throttled = row_sums("place=most-room").stats, row_sums("place=dyncta").stats
+    assert throttled["achieved_occupancy"] < 0.7 * full["achieved_occupancy"]
+    assert throttled["l1_hit_rate"] > full["l1_hit_rate"]
+    holds = [op("k", 240, 100, 32)]
+    assert near(streams("place=dyncta", holds).end_us("k"), 1000, 0.03)
+
+
+def test_every_built_in_gives_the_same_results() -> None:
+    listing = json.loads(subprocess.check_output(["vsimt", "policy", "list", "--json"]))
+    choices = [f"{policy['level']}={policy['name']}" for policy in listing["policies"]]
+    lines = subprocess.check_output(["build/selftests/policy/under", *choices], text=True)
+    assert lines.count("evictions=0") == len(choices) >= 22, lines
+
+
+tap.main()

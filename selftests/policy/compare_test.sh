@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+. selftests/lib/tap.sh
+
+cd "$tmp" || exit
+scenario="it's two.json"
+# On two SMs, "wide" leaves room that only "small" can use.
+cat >"$scenario" <<'END'
+{"profile": "toy", "streams": [{"name": "a"}, {"name": "b"}],
+ "ops": [{"name": "wide", "stream": "a", "blocks": 4, "threads": 256, "hold_us": 1000},
+         {"name": "small", "stream": "b", "blocks": 2, "threads": 128, "hold_us": 2000}]}
+END
+
+# column NAME CSV
+column()
+{
+	python3 -c 'import csv, sys; print(*(row[sys.argv[1]] for row in csv.DictReader(sys.stdin)))' \
+		"$1" <<<"$2"
+}
+
+table=$(vsimt compare --policy queue=leftover,backfill "$scenario" 2>progress)
+check_match "the table has what varies, then the figures" \
+	"^queue +cycles +speedup +ipc +wait_p50 +wait_p95 +wait_p99 +fairness$" "$table"
+check_match "leftover makes one kernel wait" "^leftover +300[0-9]{4} +1.000 .* 0.96[0-9]$" "$table"
+check_match "backfill is faster, and fair" "^backfill +200[0-9]{4} +1.49[0-9] .* 1.000$" "$table"
+check_match "progress goes to stderr" "^\[2/2\] --policy=queue=backfill$" "$(<progress)"
+
+sweep=(--policy "queue=leftover,backfill" --policy place=pack
+	--policy "place=dyncta:period=100000,low=1" "$scenario")
+direct=$(vsimt compare --quiet --format csv "${sweep[@]}")
+check_equal "levels multiply, and parameters stay with their policy" \
+	"$(printf 'pack dyncta:period=100000,idle=1,low=1,high=80 %.0s' 1 2)" \
+	"$(column place "$direct") "
+check_equal "speed-up between profiles goes by time" "1.0 1.5" \
+	"$(vsimt compare --quiet --format json --profile toy,tx2 "$scenario" | python3 -c \
+		'import json, sys; print(*(round(r["speedup"], 1) for r in json.load(sys.stdin)["runs"]))')"
+
+vsimt compare --commands "my runs" "${sweep[@]}" >jobs.txt
+check_equal "there is a command for each run" 4 "$(wc -l <jobs.txt)"
+if parallel --version 2>/dev/null | grep -q GNU; then
+	check "GNU parallel runs them" env HOME="$tmp" parallel -j2 -a jobs.txt
+else
+	skip "GNU parallel runs them" "it is not installed"
+	sh jobs.txt
+fi
+check_equal "merged, they give the same result" "$direct" \
+	"$(vsimt compare --format csv --merge "my runs")"
+check_fails "results are not mixed with earlier ones" "has results already" \
+	vsimt compare --commands "my runs" "$scenario"
+rm "my runs/run-3-of-4.json"
+check_fails "a missing run is named" "run-3-of-4.json is missing" vsimt compare --merge "my runs"
+check_fails "a file that holds no statistics" "two.json" vsimt compare --merge "$scenario"
+
+check_fails "a mistyped policy is refused" "the choices are" \
+	vsimt compare --policy queue=leftover,bakfill "$scenario"
+check_equal "before anything runs" "" \
+	"$(vsimt compare --profile toy,v10 "$scenario" 2>&1 | grep '^\[')"
+check_fails "a program that fails is reported" "run 1 failed with status 3" \
+	vsimt compare --policy warp=gto -- sh -c 'exit 3'
+check_match "a program's own output stays out of the table" "^warp .*cycles" \
+	"$(vsimt compare --quiet --policy warp=gto,lrr -- echo noise | head -n 1)"
+finish
