@@ -148,7 +148,12 @@ vsimt_warp(struct vsimt_env *env, const struct vsimt_scheduler_view *scheduler, 
 	return scheduler->warps[slot];
 }
 
-/* grid->context and warp->grid, in a form that BPF may pass on to another accessor. */
+/**
+ * DOC: Following pointers
+ *
+ * vsimt_grid_context(grid) and vsimt_warp_grid(warp) return grid->context and
+ * warp->grid, in a form that BPF may pass on to another accessor.
+ */
 static inline const struct vsimt_context_view *
 vsimt_grid_context(const struct vsimt_grid_view *grid)
 {
@@ -225,7 +230,12 @@ u64 vsimt_random(struct vsimt_env *env);
  */
 u64 vsimt_scheduler_random(const struct vsimt_scheduler_view *scheduler);
 
-/* The lowest slot in a mask that is not empty, which is its oldest warp. */
+/**
+ * vsimt_first_slot() - the oldest warp of a scheduler's mask
+ * @mask: not empty
+ *
+ * Return: its lowest bit's number.
+ */
 static inline u32 vsimt_first_slot(u64 mask)
 {
 	return __ffs64(mask);

@@ -51,7 +51,7 @@ for i in "${!examples[@]}"; do
 done
 
 # By the values of enum fault.
-reasons=("returned|out of range|slot" "future|until" "." "." "." "vsimt_sm\(\) with 256")
+reasons=("returned|out of range|answered" "future|answered" "." "." "." "vsimt_sm\(\) with 256")
 choices=()
 for level in "${levels[@]}"; do
 	for fault in "${!reasons[@]}"; do
