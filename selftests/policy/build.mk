@@ -8,7 +8,7 @@ $(call guest_modules,selftests/policy)
 $(call program,build/selftests/policy/under,selftests/policy/under.c $(POLICY_WORK),-lm -pthread)
 
 $(call kselftest,selftests/policy/switch_test.c $(POLICY_WORK),uml debug,-lm -pthread)
-$(call test,selftests/policy/builtin_test.py,uml,build/selftests/policy/under)
+$(call test,selftests/cli/policies_test.py,uml,build/selftests/policy/under)
 $(call test,selftests/policy/loaded_test.sh,uml 6.12,build/selftests/policy/under $(POLICY_BPF))
 $(call test,selftests/policy/command_test.sh,uml)
 $(call test,selftests/policy/compare_test.sh,uml)

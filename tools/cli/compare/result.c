@@ -24,7 +24,7 @@ static double volume(struct node kernel, const char *key)
 {
 	double product = 1;
 
-	node_for_each(side, node_need(kernel, key))
+	for (struct node side = node_items(node_need(kernel, key)); node_next(&side);)
 		product *= node_real(side, 1, 0, INFINITY);
 	return product;
 }
@@ -52,7 +52,7 @@ static double fairness(struct node top)
 	double sum = 0, squares = 0, count = 0;
 	json_t *first_kernels = json_object();
 
-	node_for_each(kernel, kernels) {
+	for (struct node kernel = node_items(kernels); node_next(&kernel);) {
 		const char *process = node_text(node_need(kernel, "process"), "");
 		struct service service = service_of(kernel, node_count(node_need(top, "sms")));
 		struct service *client;

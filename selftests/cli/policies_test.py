@@ -2,70 +2,50 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The defining property of each built-in context, queue and place policy, on the virtual clock."""
 
-import csv
 import json
 import subprocess
-import tempfile
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import tap
-
-Json = dict[str, Any]
+from harness import Json, Run, equal, play, scenario, vsimt
 
 # The toy profile has two SMs of 384 threads, a 1 GHz clock and 100 us context switches.
 WHOLE_SM = 384
 SWITCH_US = 100
 
 
-@dataclass
-class Run:
-    stats: Json
-    blocks: list[dict[str, str]]
+def start_us(run: Run, name: str) -> float:
+    return run.ns(name, "start") / 1000
 
-    def of(self, kernel: str, column: str) -> list[int]:
-        rows = [row for row in self.blocks if row["kernel"] == kernel]
-        return [int(row[column]) for row in sorted(rows, key=lambda row: int(row["block"]))]
 
-    def start_us(self, kernel: str) -> float:
-        return min(self.of(kernel, "start_ns")) / 1000
+def end_us(run: Run, name: str) -> float:
+    return run.ns(name, "end") / 1000
 
-    def end_us(self, kernel: str) -> float:
-        return max(self.of(kernel, "end_ns")) / 1000
 
-    def ended(self, kernel: str, after_us: float, by_us: float) -> int:
-        return sum(after_us * 1000 < end <= by_us * 1000 for end in self.of(kernel, "end_ns"))
-
-    def order(self, kernel: str) -> list[int]:
-        starts = self.of(kernel, "start_ns")
-        return sorted(range(len(starts)), key=starts.__getitem__)
+def ended(run: Run, name: str, after_us: float, by_us: float) -> int:
+    return sum(after_us < row["end_ns"] / 1000 <= by_us for row in run.blocks(name))
 
 
 def op(name: str, blocks: int, hold_us: float, threads: int = WHOLE_SM, **more: Any) -> Json:
     return dict(name=name, stream=name, blocks=blocks, threads=threads, hold_us=hold_us, **more)
 
 
-def play(policy: str, scenario: Json, *options: str) -> Run:
-    with tempfile.NamedTemporaryFile("r") as stats, tempfile.NamedTemporaryFile("r") as blocks:
-        subprocess.run(
-            ["vsimt", "scenario", "--quiet", "--policy", policy, "--stats", stats.name,
-             "--ctas", blocks.name, *options, "-"],
-            input=json.dumps(scenario), text=True, check=True)
-        result = Run(json.load(stats), list(csv.DictReader(blocks)))
-    assert result.stats["evictions"] == 0
-    return result
+def under(policy: str, source: Json, *options: str) -> Run:
+    run = play(source, "--policy", policy, *options)
+    equal(run.stats["evictions"], 0)
+    return run
 
 
-def streams(policy: str, ops: list[Json], *options: str, profile: Any = "toy") -> Run:
+def streams(policy: str, ops: list[Json], *options: str) -> Run:
     """Each operation in a stream of its own."""
-    names = [{"name": op["name"]} for op in ops]
-    return play(policy, {"profile": profile, "streams": names, "ops": ops}, *options)
+    return under(policy, scenario("toy", *ops), *options)
 
 
-def processes(policy: str, ops: list[Json], profile: Any = "toy", **settings: Json) -> Run:
+def processes(policy: str, ops: list[Json], profile: str = "toy", **settings: Json) -> Run:
     """Each operation in a process of its own, with the settings given under its name."""
     names = [op["name"] for op in ops]
-    return play(policy, {
+    return under(policy, {
         "profile": profile,
         "processes": [{"name": name, **settings.get(name, {})} for name in names],
         "streams": [{"name": name, "process": name} for name in names],
@@ -79,7 +59,7 @@ def near(value: float, wanted: float, tolerance: float) -> bool:
 
 def test_timeslice_preempts_inside_a_block_and_charges_for_it() -> None:
     run = processes("context=timeslice:slice_us=1000", [op("a", 2, 10000), op("b", 2, 10000)])
-    assert run.start_us("b") < 1200 and run.end_us("a") > 19000
+    assert start_us(run, "b") < 1200 and end_us(run, "a") > 19000
     switches = run.stats["preemptions"] / 2
     assert switches >= 18
     assert near(run.stats["cycles"] / 1000, 20000 + switches * SWITCH_US, 0.01)
@@ -92,8 +72,8 @@ def test_a_slice_shorter_than_a_switch_still_makes_progress() -> None:
 
 def test_shared_runs_contexts_side_by_side() -> None:
     run = processes("context=shared", [op("a", 2, 5000, 192), op("b", 2, 5000, 192)])
-    assert run.end_us("b") < 5010 and run.stats["preemptions"] == 0
-    assert set(run.of("a", "sm")) == set(run.of("b", "sm")) == {0, 1}
+    assert end_us(run, "b") < 5010 and run.stats["preemptions"] == 0
+    assert set(run.sms("a")) == set(run.sms("b")) == {0, 1}
 
 
 def test_partition_keeps_contexts_apart() -> None:
@@ -102,8 +82,8 @@ def test_partition_keeps_contexts_apart() -> None:
            (("fixed", 80), ("light", 200), ("heavy", 600))]
     run = processes("context=partition", ops, "v100", fixed={"partition": "0-3"},
                     heavy={"weight": 300})
-    first = {name: {sm for sm, start in zip(run.of(name, "sm"), run.of(name, "start_ns"))
-                    if start < 400000} for name in ("fixed", "light", "heavy")}
+    first = {name: {row["sm"] for row in run.blocks(name) if row["start_ns"] < 400000}
+             for name in ("fixed", "light", "heavy")}
     assert first["fixed"] == {0, 1, 2, 3}
     assert len(first["light"]) in (19, 20) and len(first["heavy"]) in (56, 57)
     assert len(first["fixed"] | first["light"] | first["heavy"]) == 80
@@ -111,7 +91,7 @@ def test_partition_keeps_contexts_apart() -> None:
 
 def test_partition_serves_more_contexts_than_there_are_sms() -> None:
     run = processes("context=partition", [op(name, 1, 1000, 32, at_us=50) for name in "abcde"])
-    assert all(run.start_us(name) < 60 for name in "abcde")
+    assert all(start_us(run, name) < 60 for name in "abcde")
 
 
 def test_priority_bounds_the_wait_beside_a_hog() -> None:
@@ -120,7 +100,7 @@ def test_priority_bounds_the_wait_beside_a_hog() -> None:
 
     def longest_wait(policy: str) -> float:
         run = processes(policy, ops, "toy", **settings)
-        return max(run.start_us(ui["name"]) - float(ui["at_us"]) for ui in ops[1:])
+        return max(start_us(run, ui["name"]) - float(ui["at_us"]) for ui in ops[1:])
 
     assert longest_wait("context=priority") <= SWITCH_US + 2
     assert longest_wait("context=timeslice") > 1000
@@ -131,7 +111,7 @@ def test_weights_give_their_shares() -> None:
     weights = {"a": 100, "b": 200, "c": 400}
     run = processes("context=weighted:slice_us=500", [op(name, 1300, 250) for name in weights],
                     "toy", **{name: {"weight": weight} for name, weight in weights.items()})
-    done = {name: run.ended(name, 0, run.end_us("c")) for name in weights}
+    done = {name: ended(run, name, 0, end_us(run, "c")) for name in weights}
     for name, weight in weights.items():
         assert near(done[name] / sum(done.values()), weight / 700, 0.02), done
 
@@ -139,24 +119,24 @@ def test_weights_give_their_shares() -> None:
 def test_weighted_gives_a_latecomer_no_credit() -> None:
     run = processes("context=weighted:slice_us=500",
                     [op("early", 600, 250), op("late", 300, 250, at_us=30000)])
-    assert near(run.ended("late", 30000, 60000), run.ended("early", 30000, 60000), 0.1)
+    assert near(ended(run, "late", 30000, 60000), ended(run, "early", 30000, 60000), 0.1)
 
 
 BLOCKED = [op("first", 2, 1000, 256), op("wide", 2, 1000, 256), op("small", 2, 100, 128)]
 
 
 def test_leftover_lets_nothing_pass_the_head() -> None:
-    assert streams("queue=leftover", BLOCKED).start_us("small") > 1000
+    assert start_us(streams("queue=leftover", BLOCKED), "small") > 1000
 
 
 def test_backfill_uses_the_room_that_the_head_cannot() -> None:
     run = streams("queue=backfill", BLOCKED)
-    assert run.start_us("small") < 10 and run.start_us("wide") < 1010
+    assert start_us(run, "small") < 10 and start_us(run, "wide") < 1010
 
 
 def test_fair_splits_the_device_whatever_the_blocks_are_like() -> None:
     run = streams("queue=fair", [op("brief", 1200, 10, 64), op("long", 600, 100, 32)])
-    thread_time = [run.ended(name, 200, 1200) * us for name, us in (("brief", 640), ("long", 3200))]
+    thread_time = [ended(run, name, 200, 1200) * us for name, us in (("brief", 640), ("long", 3200))]
     assert near(thread_time[0], thread_time[1], 0.1), thread_time
 
 
@@ -164,7 +144,7 @@ def test_shortest_first_goes_by_the_work_left() -> None:
     ops = [op("busy", 2, 100), op("few", 2, 900, hint_us=900), op("many", 8, 10, hint_us=10),
            op("middle", 4, 100, hint_us=100)]
     run = streams("queue=shortest-first", ops)
-    assert run.start_us("many") < run.start_us("middle") < run.start_us("few")
+    assert start_us(run, "many") < start_us(run, "middle") < start_us(run, "few")
 
 
 def test_edf_meets_deadlines_that_leftover_misses() -> None:
@@ -176,14 +156,15 @@ def test_edf_meets_deadlines_that_leftover_misses() -> None:
 
 def test_placements_differ_beside_a_resident_block() -> None:
     ops = [op("resident", 1, 1000, 128), op("k", 4, 100, 64)]
-    assert streams("place=most-room", ops).of("k", "sm") == [1, 1, 0, 1]
-    assert streams("place=round-robin", ops).of("k", "sm") == [1, 0, 1, 0]
-    assert streams("place=pack", ops).of("k", "sm") == [0, 0, 0, 0]
+    equal(streams("place=most-room", ops).sms("k"), [1, 1, 0, 1])
+    equal(streams("place=round-robin", ops).sms("k"), [1, 0, 1, 0])
+    equal(streams("place=pack", ops).sms("k"), [0, 0, 0, 0])
 
 
 def test_block_orders() -> None:
     def order(policy: str, *options: str) -> list[int]:
-        return streams(policy, [op("k", 37, 10, sms="0")], *options).order("k")
+        rows = streams(policy, [op("k", 37, 10, sms="0")], *options).rows
+        return [row["block"] for row in sorted(rows, key=lambda row: row["start_ns"])]
 
     ascending = list(range(37))
     assert order("place=most-room") == ascending
@@ -197,11 +178,12 @@ def test_block_orders() -> None:
 
 def row_sums(policy: str) -> Run:
     threads = 96 * 64
-    return play(policy, {
+    return under(policy, {
         "profile": "toy",
         "buffers": [{"name": "in", "type": "u32", "count": threads * 32},
                     {"name": "out", "type": "u32", "count": threads}],
-        "ops": [{"name": "row_sums", "blocks": 96, "threads": 64, "ptx": "tools/policies/sample.ptx",
+        "ops": [{"name": "row_sums", "blocks": 96, "threads": 64,
+                 "ptx": str(Path("tools/policies/sample.ptx").resolve()),
                  "args": ["in", "out", {"u32": 2}]}],
     })
 
@@ -211,11 +193,11 @@ def test_dyncta_throttles_only_blocks_that_wait_for_memory() -> None:
     assert throttled["achieved_occupancy"] < 0.7 * full["achieved_occupancy"]
     assert throttled["l1_hit_rate"] > full["l1_hit_rate"]
     holds = [op("k", 240, 100, 32)]
-    assert near(streams("place=dyncta", holds).end_us("k"), 1000, 0.03)
+    assert near(end_us(streams("place=dyncta", holds), "k"), 1000, 0.03)
 
 
 def test_every_built_in_gives_the_same_results() -> None:
-    listing = json.loads(subprocess.check_output(["vsimt", "policy", "list", "--json"]))
+    listing = json.loads(vsimt("policy", "list", "--json").stdout)
     choices = [f"{policy['level']}={policy['name']}" for policy in listing["policies"]]
     lines = subprocess.check_output(["build/selftests/policy/under", *choices], text=True)
     assert lines.count("evictions=0") == len(choices) >= 22, lines
