@@ -21,7 +21,7 @@ def first_wave(run: Run) -> int:
 
 
 def test_a_block_needs_each_resource_on_one_sm() -> None:
-    for reason, fitting, shape in (("threads", 4, kernel("K", threads=768)),
+    for reason, fitting, shape in (("threads", 4, kernel("K", threads=768, regs=16)),
                                    ("registers", 4, kernel("K", threads=256, regs=96)),
                                    ("shared", 4, kernel("K", shared=40 * KIB)),
                                    ("block_slots", 64, kernel("K"))):

@@ -108,8 +108,8 @@ def test_resident_grids_are_limited() -> None:
 
 
 def two_processes(profile: Json, *options: str, priority: int = 0) -> Run:
-    """Two blocks of 10 ms, which would fit side by side."""
-    work = scenario(profile, kernel("A", "a", hold=0.1), kernel("B", "b", hold=0.1),
+    """Blocks of 10 ms, which would fit side by side."""
+    work = scenario(profile, kernel("A", "a", 2, hold=0.1), kernel("B", "b", 2, hold=0.1),
                     a={"process": "p"}, b={"process": "q", "priority": priority})
     return play({**work, "processes": [{"name": "p"}, {"name": "q"}]}, *options)
 

@@ -50,7 +50,7 @@ def test_a_fault_ends_only_its_process() -> None:
     run = play({"processes": [{"name": "bad"}, {"name": "good"}], "buffers": BUFFERS,
                 "ops": [{**SAXPY, "args": [{"u32": 33}, *ARGUMENTS[1:]]},
                         kernel("K", process="good")]}, status=1)
-    contains(run.stderr, "process bad: illegal address", "saxpy.ptx:29")
+    contains(run.stderr, "process bad: illegal address", "saxpy.ptx:30", "cut short  illegal address")
     equal((run.stats["faults"], len(run.blocks("K"))), (1, 1))
 
 
@@ -108,7 +108,7 @@ def test_mistakes_in_operations() -> None:
             (kernel("K", "missing"), '"missing" is not in the list of streams'),
             (kernel("K", sms="0-2"), "must name SMs from 0 to 1"),
             (kernel("K", threads=385), "ops[0]: 385 threads in a block"),
-            (kernel("K", blocks=99, cooperative=True), "cooperative"),
+            (kernel("K", blocks=99, cooperative=True), "only 24 fit at once"),
             ({"type": "memcpy"}, "must be one of (kernel copy"),
             ({"type": "wait", "for": "wait"}, "not in the operations before this one"),
             ({"type": "fill", "to": "x", "bytes": 129}, "from 1 to 128"),

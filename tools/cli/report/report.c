@@ -180,7 +180,8 @@ static void *read_trace(void *data)
 		if (report->shows_progress)
 			progress_update(&progress);
 	}
-	drain(report);
+	while (drain(report) >= RING_RECORDS)
+		;
 	progress_clear(&progress);
 	return NULL;
 }

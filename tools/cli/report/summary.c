@@ -76,7 +76,7 @@ static void print_waits(const struct view *view, const struct totals *totals)
 	double waits[VSIMT_WAIT_COUNT];
 
 	memcpy(waits, totals->last_waits, sizeof(waits));
-	if (sum(waits, VSIMT_WAIT_COUNT)) {
+	if (sum(waits, VSIMT_WAIT_COUNT) > LEAST_PART * totals->cycles) {
 		fprintf(view->file, "    wait       %s%s for the last block: ",
 			words_time(view->tally, sum(waits, VSIMT_WAIT_COUNT) / totals->ops).text,
 			totals->ops > 1 ? " on average" : "");
@@ -86,6 +86,8 @@ static void print_waits(const struct view *view, const struct totals *totals)
 		fprintf(view->file, "    tail       %s (%.0f%%) with no block left to place\n",
 			words_time(view->tally, totals->tail).text,
 			100.0 * totals->tail / totals->cycles);
+	if (totals->fault)
+		fprintf(view->file, "    cut short  %s\n", vsimt_fault_name(totals->fault));
 	if (totals->deadlines_missed)
 		fprintf(view->file, "    late       %s\n",
 			words_count(totals->deadlines_missed, "missed deadline",

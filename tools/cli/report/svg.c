@@ -162,8 +162,9 @@ static int by_sm_and_start(const void *left, const void *right)
 		return a->sm < b->sm ? -1 : 1;
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	if (a->end != b->end && (a->end == a->start || b->end == b->start))
-		return a->end < b->end ? -1 : 1;
+	/* Long blocks go below short ones, but one of no length is gone before any starts. */
+	if (a->end != b->end)
+		return a->end - a->start - 1 > b->end - b->start - 1 ? -1 : 1;
 	return (a->index > b->index) - (a->index < b->index);
 }
 

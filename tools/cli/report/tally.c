@@ -220,10 +220,11 @@ static void count_launch(struct totals *totals, const struct vsimt_trace_op *op,
 			 const struct launch *launch)
 {
 	count_op(totals, op);
-	if (!op->status) {
-		totals->ctas += (uint64_t)op->grid[0] * op->grid[1] * op->grid[2];
+	totals->ctas += (uint64_t)op->grid[0] * op->grid[1] * op->grid[2];
+	if (op->status)
+		totals->fault = op->status;
+	else
 		totals->tail += op->end - op->placed;
-	}
 	totals->deadlines_missed += op->deadline && op->end > op->deadline;
 	totals->warp_cycles += op->warp_cycles;
 	totals->sm_cycles += op->sm_cycles;

@@ -16,7 +16,8 @@
 /**
  * struct totals - sums over completed operations and their blocks
  * @ops: operations
- * @ctas: blocks
+ * @fault: why a launch was last cut short, or zero
+ * @ctas: blocks that were launched
  * @bytes: bytes copied or filled
  * @deadlines_missed: launches that ended late
  * @submit: the earliest submission
@@ -36,6 +37,7 @@
  */
 struct totals {
 	uint64_t ops;
+	uint32_t fault;
 	uint64_t ctas;
 	uint64_t bytes;
 	uint64_t deadlines_missed;
