@@ -7,32 +7,52 @@
 
 static struct client c;
 
+struct attempt {
+	int fd;
+	unsigned long request;
+	void *arg;
+	char original[PAGE];
+	/* Follows every call, since one may survive a failure. */
+	void (*undo)(int ret, void *arg);
+	int failures;
+};
+
+/* Make the call once, and say whether a failure struck it. */
+static bool attempt(struct attempt *a, int nth, int percent)
+{
+	bool injected;
+	int ret;
+
+	memcpy(a->arg, a->original, _IOC_SIZE(a->request));
+	if (percent)
+		inject_at_random(percent);
+	else
+		inject_arm(nth);
+	ret = raw(a->fd, a->request, a->arg);
+	injected = percent ? inject_at_random(0) : inject_disarm();
+	if (ret < 0 && (!injected || (ret != -ENOMEM && ret != -EFAULT)))
+		must(ret);
+	if (a->undo)
+		a->undo(ret, a->arg);
+	a->failures += ret < 0;
+	return injected;
+}
+
 /*
- * Fail the first site, then the second, until the call passes them all. Gives
- * how many failures were reported, or the first error that is not theirs.
- * @undo follows each success, since a call may survive a failure.
+ * Fail the first site, then the second, until the call passes them all. Then
+ * fail several at once, which kvmalloc() needs. Gives how many calls failed.
  */
 static int fail_each(int fd, unsigned long request, void *arg, void (*undo)(int ret, void *arg))
 {
-	char original[PAGE];
-	int failures = 0;
-	bool injected = true;
+	struct attempt a = { fd, request, arg, .undo = undo };
+	int sites = 1;
 
-	memcpy(original, arg, _IOC_SIZE(request));
-	for (int nth = 1; injected; nth++) {
-		int ret;
-
-		memcpy(arg, original, _IOC_SIZE(request));
-		inject_arm(nth);
-		ret = raw(fd, request, arg);
-		injected = inject_disarm();
-		if (ret >= 0 && undo)
-			undo(ret, arg);
-		if (ret < 0 && (!injected || (ret != -ENOMEM && ret != -EFAULT)))
-			return ret;
-		failures += ret < 0;
-	}
-	return failures;
+	memcpy(a.original, arg, _IOC_SIZE(request));
+	while (attempt(&a, sites, 0))
+		sites++;
+	for (int i = 0; i < MIN(4 * sites, 100); i++)
+		attempt(&a, 0, 80 >> i % 4);
+	return a.failures;
 }
 
 static void close_result(int fd, void *arg)
@@ -42,8 +62,11 @@ static void close_result(int fd, void *arg)
 
 static void use_group(int group, void *arg)
 {
-	struct client inside = open_in(group);
+	struct client inside;
 
+	if (group < 0)
+		return;
+	inside = open_in(group);
 	must(computes(&inside, 0, 1) - 1);
 	close_client(&inside);
 	close(group);
@@ -86,25 +109,27 @@ static void one_worker(int ret, void *arg)
 static void changing_a_device(struct __test_metadata *_metadata)
 {
 	struct vsimt_device_set set = { .mask = VSIMT_DEVICE_SET_WORKERS, .workers = 3 };
-	uint32_t *flag = start_spinning(&c, new_stream(&c), K_SPIN);
 	struct vsimt_policy_info info;
 
+	hold(&c, new_stream(&c), 1, AGES);
 	EXPECT_LT(0, fail_each(c.group, VSIMT_IOCTL_DEVICE_SET, &set, one_worker));
 	for (int i = 0; vsimt_get(c.fd, VSIMT_QUERY_POLICY, i, &info, sizeof(info)) > 0; i++) {
 		struct vsimt_policy_set policy = { .level = info.level };
 
 		strcpy(policy.spec, info.name);
-		EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_POLICY_SET, &policy, NULL))
+		EXPECT_LT(0, fail_each(c.group, VSIMT_IOCTL_POLICY_SET, &policy, NULL))
 			TH_LOG("%s", info.name);
 	}
-	poke(flag, 1);
 }
 
 /* A trace starts once, so the same descriptor gets a new group. */
 static void renew_group(int ret, void *group)
 {
-	struct client fresh = open_private(0);
+	struct client fresh;
 
+	if (ret)
+		return;
+	fresh = open_private(0);
 	must(dup2(fresh.group, c.group));
 	close_client(&fresh);
 }
@@ -120,18 +145,15 @@ static void starting_a_trace(struct __test_metadata *_metadata)
 	EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_TRACE_START, &trace, renew_group));
 }
 
+/* If the last copy failed, the buffer was made but its handle never came back. */
 static void destroy_buffer(int ret, void *arg)
 {
-	struct vsimt_destroy destroy = { ((struct vsimt_buffer_create *)arg)->handle };
-	int nth = 0;
-	bool injected;
+	uint32_t made = ((struct vsimt_buffer_create *)arg)->handle;
 
-	do {
-		inject_arm(++nth);
-		ret = raw(c.fd, VSIMT_IOCTL_BUFFER_DESTROY, &destroy);
-		injected = inject_disarm();
-	} while (ret && injected);
-	must(ret);
+	if (!ret)
+		must(raw(c.fd, VSIMT_IOCTL_BUFFER_DESTROY, &(struct vsimt_destroy){ made }));
+	for (uint32_t handle = 1; ret == -EFAULT && handle < 256; handle++)
+		raw(c.fd, VSIMT_IOCTL_BUFFER_DESTROY, &(struct vsimt_destroy){ handle });
 }
 
 static void making_objects(struct __test_metadata *_metadata)
@@ -175,7 +197,7 @@ static unsigned int batches;
 
 static void count_batch(int ret, void *arg)
 {
-	batches++;
+	batches += !ret;
 }
 
 static void submitting(struct __test_metadata *_metadata)

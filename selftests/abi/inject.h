@@ -10,5 +10,7 @@ bool inject_prepare(void);
 void inject_arm(int nth);
 /* Whether the failure happened. */
 bool inject_disarm(void);
+/* Fail this share of allocations, or none again. Returns true. */
+bool inject_at_random(int percent);
 
 #endif
