@@ -220,6 +220,23 @@ TEST_F(cuda, freed_memory_is_reused_only_in_stream_order)
 	GIVES(InvalidValue, cudaMemPoolDestroy(pool));
 }
 
+TEST_F(cuda, a_loop_of_large_stream_ordered_allocations_does_not_grow)
+{
+	static int values[1 << 16];
+	void *first = NULL, *device;
+
+	for (int round = 1; round < 5; round++) {
+		OK(cudaMallocAsync(&device, sizeof(values), 0));
+		first = first ?: device;
+		EXPECT_EQ(first, device);
+		values[9] = round;
+		OK(cudaMemcpyAsync(device, values, sizeof(values), cudaMemcpyDefault, 0));
+		EXPECT_EQ(round, fetch((int *)device + 9));
+		OK(cudaFreeAsync(device, 0));
+		OK(cudaStreamSynchronize(0));
+	}
+}
+
 TEST_F(cuda, a_pool_keeps_its_limit_and_outlasts_its_handle)
 {
 	struct cudaMemPoolProps props = {

@@ -2,7 +2,8 @@
 /*
  * The allocator. A block with a buffer to itself has an unbound page after it,
  * so an overrun faults, but it costs system calls and a mapping. Once a program
- * has made many small ones, the rest share slabs.
+ * has made many small ones, the rest share slabs. The buffers of large blocks
+ * that need no guard are kept for a while, since loops ask for them again.
  */
 #include <errno.h>
 #include <search.h>
@@ -15,6 +16,7 @@
 #define MIN_ORDER		3
 #define MAX_ORDER		16
 #define MAX_SMALL_BUFFERS	512
+#define MAX_SPARE_BYTES		(64 << 20)
 
 /* Slabs of one kind of buffer. They last until a reset. */
 struct arena {
@@ -25,7 +27,9 @@ struct arena {
 static struct arena device_arena, host_arena;
 static unsigned int small_buffers;
 static size_t used[CUDART_SCRATCH + 1];
+static size_t spare_bytes;
 static void *published;
+static struct cudart_blocks spares = TAILQ_HEAD_INITIALIZER(spares);
 static struct cudart_blocks retired = TAILQ_HEAD_INITIALIZER(retired);
 
 static uint32_t buffer_flags(const struct cudart_block *block)
@@ -66,6 +70,37 @@ static int carve(struct cudart_block *block)
 	return 0;
 }
 
+static void forget_spare(struct cudart_block *spare)
+{
+	TAILQ_REMOVE(&spares, spare, link);
+	spare_bytes -= spare->size;
+	free(spare);
+}
+
+static void trim_spares(size_t bytes)
+{
+	while (spare_bytes > bytes) {
+		struct cudart_block *oldest = TAILQ_LAST(&spares, cudart_blocks);
+
+		vsimt_free(cudart.context, oldest->base);
+		forget_spare(oldest);
+	}
+}
+
+static bool take_spare(struct cudart_block *block)
+{
+	struct cudart_block *spare;
+
+	TAILQ_FOREACH(spare, &spares, link) {
+		if (spare->size == block->size && spare->kind == block->kind) {
+			block->base = spare->base;
+			forget_spare(spare);
+			return true;
+		}
+	}
+	return false;
+}
+
 static int place(struct cudart_block *block)
 {
 	if (block->kind == CUDART_DEVICE &&
@@ -73,6 +108,8 @@ static int place(struct cudart_block *block)
 		return -ENOMEM;
 	if (block->order)
 		return carve(block);
+	if (!block->guarded && take_spare(block))
+		return 0;
 	if (block->size > VSIMT_ADDRESS_END)
 		return -ENOMEM;
 	/* Kernels that read up to the alignment past their data work on hardware. */
@@ -105,10 +142,13 @@ cudaError_t cudart_allocate(struct cudart_block **result, size_t size, enum cuda
 		return cudaErrorMemoryAllocation;
 	block->size = size;
 	block->kind = kind;
+	block->guarded = guarded;
 	block->order = choose_order(size, kind, guarded);
 	ret = place(block);
-	if (ret && !TAILQ_EMPTY(&retired) && !cudart_wait_idle())
+	if (ret && (TAILQ_EMPTY(&retired) || !cudart_wait_idle())) {
+		trim_spares(0);
 		ret = place(block);
+	}
 	if (ret) {
 		free(block);
 		return cudart_error(ret == -E2BIG ? -ENOMEM : ret);
@@ -128,11 +168,16 @@ void cudart_release(struct cudart_block *block)
 		used[block->kind] -= block->size;
 	if (block->order) {
 		TAILQ_INSERT_HEAD(list, block, link);
-		return;
-	}
-	if (!block->borrowed)
+	} else if (block->borrowed) {
+		free(block);
+	} else if (block->guarded) {
 		vsimt_free(cudart.context, block->base);
-	free(block);
+		free(block);
+	} else {
+		TAILQ_INSERT_HEAD(&spares, block, link);
+		spare_bytes += block->size;
+		trim_spares(MAX_SPARE_BYTES);
+	}
 }
 
 /* Blocks that overlap are equal. */
@@ -240,6 +285,7 @@ static void empty_arena(struct arena *arena)
 void cudart_reset_blocks(void)
 {
 	cudart_reap(NULL, UINT64_MAX);
+	trim_spares(0);
 	tdestroy(published, free);
 	published = NULL;
 	empty_arena(&device_arena);

@@ -23,11 +23,12 @@ enum cudart_block_kind {
  * @kind: what the program takes it for
  * @flags: those that the program gave
  * @order: log2 of its room in a slab, or 0 if it is not in one
+ * @guarded: no later block gets its buffer, so that a use after free faults
  * @borrowed: its memory is the program's or a module's, and is not freed with it
  * @pool: the pool that counts it, or NULL
  * @seq: if it is retired, the operation after which it is free
  * @queue: if it is retired, the list that @in_stream is on, or NULL
- * @link: on a free list, among the retired blocks, or among the registered ones
+ * @link: on a free list, or among the spare, retired or registered blocks
  * @in_stream: among the retired blocks of one stream
  */
 struct cudart_block {
@@ -36,6 +37,7 @@ struct cudart_block {
 	enum cudart_block_kind kind;
 	unsigned int flags;
 	unsigned int order;
+	bool guarded;
 	bool borrowed;
 	cudaMemPool_t pool;
 	uint64_t seq;

@@ -105,7 +105,7 @@ static cudaError_t allocate(void **pointer, size_t size, cudaMemPool_t pool, cud
 		return cudaErrorMemoryAllocation;
 	block = reuse(stream, pool, size);
 	if (!block) {
-		error = cudart_allocate(&block, size, CUDART_DEVICE, true);
+		error = cudart_allocate(&block, size, CUDART_DEVICE, false);
 		if (error)
 			return error;
 		block->pool = pool;

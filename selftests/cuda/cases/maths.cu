@@ -8,7 +8,7 @@
 #define FUNCTIONS(X) \
 	X(sqrt, (x), 1, 1) X(cbrt, (x), 2, 2) X(hypot, (x, y), 3, 2) X(pow, (x, y), 4, 2) \
 	X(exp, (x), 3, 2) X(exp2, (x), 3, 2) X(expm1, (x), 2, 3) \
-	X(log, (x), 2, 1) X(log2, (x), 2, 1) X(log10, (x), 2, 1) X(log1p, (x), 2, 2) \
+	X(log, (x), 2, 1) X(log2, (x), 2, 2) X(log10, (x), 3, 2) X(log1p, (x), 2, 2) \
 	X(sin, (x), 2, 2) X(cos, (x), 2, 2) X(tan, (x), 4, 4) \
 	X(asin, (x), 3, 4) X(acos, (x), 3, 4) X(atan, (x), 3, 4) X(atan2, (x, y), 3, 4) \
 	X(sinh, (x), 3, 3) X(cosh, (x), 3, 3) X(tanh, (x), 3, 3) \

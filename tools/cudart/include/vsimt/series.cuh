@@ -364,7 +364,7 @@ VSIMT_DEVICE double stirling_rest(double x)
 /* For x above zero. */
 VSIMT_SERIES double gamma_positive(double x)
 {
-	double divisor = 1, root;
+	double divisor = 1, steps = 0, root;
 
 	if (x > 172)
 		return infinity;
@@ -373,18 +373,30 @@ VSIMT_SERIES double gamma_positive(double x)
 			divisor *= x;
 		return divisor;
 	}
-	for (; x < 20; x++)
-		divisor *= x;
-	root = pow(x, x / 2 - 0.25);
-	return root * exp({-x, 0}) * exp({stirling_rest(x), 0}) * __builtin_sqrt(2 * pi) * root /
-	       divisor;
+	for (; x + steps < 20; steps++)
+		divisor *= x + steps;
+
+	/* The slope of log(gamma) is about log, which makes up for the rounding of the sum. */
+	pair up = exact_sum(x, steps);
+	double rest = stirling_rest(up.high) + up.low * __logf(up.high);
+
+	root = pow(up.high, up.high / 2 - 0.25);
+	return root * exp(exact_sum(-up.high, rest)) * __builtin_sqrt(2 * pi) / divisor * root;
 }
 
 VSIMT_SERIES double tgamma(double x)
 {
 	if (x <= 0 && x == __builtin_trunc(x))
 		return x == 0 ? 1 / x : not_a_number;
-	return x > 0 ? gamma_positive(x) : -pi / (x * sinpi(x, 0) * gamma_positive(-x));
+	if (x > 0)
+		return gamma_positive(x);
+
+	/* Far out the gamma of -x overflows, though the result is not yet zero. */
+	double result = -pi / (x * sinpi(x, 0)), size = -x;
+
+	while (size > 170 && size < 200)
+		result /= --size;
+	return result / gamma_positive(size);
 }
 
 VSIMT_SERIES double lgamma(double x)
