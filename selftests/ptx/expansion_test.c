@@ -11,6 +11,8 @@ TEST(carry_chains)
 {
 	EXPECT_RESULT(LOAD "add.cc.u32 a, b, d; addc.cc.u32 b, -1, 0; addc.u32 x, b, 5;", 6);
 	EXPECT_RESULT(LOAD "sub.cc.u32 c, c, a; subc.u32 d, d, b; mov.b64 r, {c, d};", B - A);
+	EXPECT_THREADS(2, "sub.cc.u32 a, t, 1; addc.u32 x, 0, 0;", t);
+	EXPECT_THREADS(2, "add.cc.u32 a, t, -1; subc.u32 x, 9, 0;", 8 + t);
 	EXPECT_RESULT("mov.u64 u, -1; add.cc.u64 u, u, 1; addc.u64 r, u, 7;", 8);
 	EXPECT_RESULT(LOAD ".reg .u32 r<4>; mul.lo.u32 r0, a, c; mul.hi.u32 r1, a, c;"
 		      "mad.lo.cc.u32 r1, b, c, r1; madc.hi.u32 r2, b, c, 0;"

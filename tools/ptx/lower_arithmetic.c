@@ -63,17 +63,37 @@ static struct ir_insn carry_insn(struct lowering *l, uint8_t op, bool carry_in)
 	};
 }
 
+/*
+ * After a subtraction the flag is set if there was no borrow, as in hardware.
+ * The PTX manual says the opposite, which shows only when addc follows sub.cc,
+ * as it does in nvcc's own 128-bit division.
+ */
+static void emit_with_carry(struct lowering *l, struct ir_insn insn)
+{
+	bool subtracts = insn.op == VSIMT_OPC_SUBC;
+
+	insn.c.inverted = subtracts && insn.c.kind == IR_VIRTUAL;
+	if (subtracts && insn.e.kind)
+		insn.e = ir_new_register(l->pool, l->routine, 0);
+	ptx_emit_in_order(l, insn, ptx_take_type(l));
+	if (subtracts && insn.e.kind)
+		ptx_move(l, l->carry, ir_not(insn.e), 1);
+}
+
 static void lower_add(struct lowering *l)
 {
 	bool adds = l->mnemonic->rule->op == VSIMT_OPC_ADD;
 	struct ir_insn insn = carry_insn(l, adds ? VSIMT_OPC_ADDC : VSIMT_OPC_SUBC, false);
 
-	ptx_emit_in_order(l, insn.e.kind ? insn : rule_insn(l), ptx_take_type(l));
+	if (insn.e.kind)
+		emit_with_carry(l, insn);
+	else
+		lower_plain(l);
 }
 
 static void lower_addc(struct lowering *l)
 {
-	ptx_emit_in_order(l, carry_insn(l, l->mnemonic->rule->op, true), ptx_take_type(l));
+	emit_with_carry(l, carry_insn(l, l->mnemonic->rule->op, true));
 }
 
 /* Compute @product of operands 1 and 2, then let @sum add operand 3 to it. */
