@@ -5,9 +5,9 @@
 #include "isa/slow.h"
 
 /* Roughly the host's nanoseconds for a warp. */
-#define INTEGER_EFFORT	250
-#define FLOAT_EFFORT	1000
-#define SPECIAL_EFFORT	4000
+#define INTEGER_EFFORT	400
+#define FLOAT_EFFORT	3000
+#define SPECIAL_EFFORT	10000
 
 void vsimt_run_alu(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
 		   struct vsimt_step *out)

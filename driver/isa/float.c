@@ -2,6 +2,7 @@
 /* Floating-point instructions and conversions, in terms of real.h. */
 #include <linux/kernel.h>
 
+#include "isa/approx.h"
 #include "isa/opcode.h"
 #include "isa/real.h"
 #include "isa/scalar.h"
@@ -43,6 +44,13 @@ static struct vsimt_real as_f64(struct vsimt_real x)
 	return vsimt_real_unpack(VSIMT_T_F64, vsimt_real_pack(VSIMT_T_F64, x, 0), 0);
 }
 
+static noinline struct vsimt_real approximate(u8 op, struct vsimt_real x)
+{
+	u32 result = vsimt_approximate(op, vsimt_real_pack(VSIMT_T_F32, x, 0));
+
+	return vsimt_real_unpack(VSIMT_T_F32, result, 0);
+}
+
 static bool test(u8 mode, u8 type, u64 bits)
 {
 	u8 kind = vsimt_real_unpack(type, bits, 0).kind;
@@ -75,16 +83,8 @@ static struct vsimt_real unary(u8 op, struct vsimt_real a, u32 flags)
 		return vsimt_real_sqrt(a);
 	case VSIMT_OPC_RSQRT:
 		return vsimt_real_div(VSIMT_REAL_ONE, as_f64(vsimt_real_sqrt(a)));
-	case VSIMT_OPC_SIN:
-		return vsimt_real_sin(a);
-	case VSIMT_OPC_COS:
-		return vsimt_real_cos(a);
-	case VSIMT_OPC_LG2:
-		return vsimt_real_lg2(a);
-	case VSIMT_OPC_EX2:
-		return vsimt_real_ex2(a);
 	default:
-		return vsimt_real_tanh(a);
+		return approximate(op, a);
 	}
 }
 

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The common floating-point instructions that have no inline form, and 32-bit
- * division. Operands are widened to f64, which holds them all exactly. Rounding
- * an f64 sum, product, quotient or root again to f32 gives the same as rounding
- * once; a fused multiply-add is the exception, and stays in f32.
+ * The floating-point instructions that have no inline form, and 32-bit division.
+ * The commonest work on f32 directly. For the rest, operands are widened to f64,
+ * which holds them all exactly; rounding such a result a second time, to a type
+ * under half as precise, gives the same as rounding once.
  */
+#include "isa/approx.h"
 #include "isa/opcode.h"
 #include "isa/slow.h"
-#include "isa/vector.h"
 
 #ifndef __CHECKER__	/* sparse has no vector types */
 
-#define VECTOR_EFFORT	50
+#define VECTOR_EFFORT	80
 #define QUADS		(2 * ROW_VECS)
 #define QUAD_SET(result, value)	({ for (u32 i = 0; i < QUADS; i++) (result)[i] = (value); })
 #define quad		vsimt_f64x4
@@ -19,16 +19,18 @@
 #define MXCSR_DEFAULT	0x1f80
 #define ROUND_AS_MXCSR	4
 #define ROUND_TO_ZERO	3
-#define SIGN		0x80000000U
-#define F32_INFINITY	0x7f800000
-#define F32_ONE		0x3f800000
+#define F64_HIGH_INFINITY	0x7ff00000
+
+/* Adding this rounds to a whole number, and leaves it in the low word. */
+#define F64_ROUNDER	0x1.8p52
 
 /* The types that widen exactly. */
 #define EXACT_TYPES	(VSIMT_TS_I32 | VSIMT_TS_FLOAT)
 
-#define LOW_HALF(v)	SHUFFLE(v, v, 0, 1, 2, 3)
-#define HIGH_HALF(v)	SHUFFLE(v, v, 4, 5, 6, 7)
-#define JOINED(a, b)	SHUFFLE(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
+/* Lanes 0, 1, 4 and 5 go in one quad and the others in the next, as is cheapest for f64. */
+#define FIRST_LANES(v)	SHUFFLE(v, v, 0, 1, 4, 5)
+#define OTHER_LANES(v)	SHUFFLE(v, v, 2, 3, 6, 7)
+#define ALL_LANES(a, b)	SHUFFLE(a, b, 0, 1, 4, 5, 2, 3, 6, 7)
 
 static __always_inline quad pick(vsimt_s64x4 mask, quad a, quad b)
 {
@@ -45,12 +47,28 @@ static __always_inline quad splat(double value)
 	return (quad){ value, value, value, value };
 }
 
-static __always_inline vec flush(vec a, u32 flags)
+static __always_inline vec low_words(quad a, quad b)
 {
-	return flags & VSIMT_F_FTZ ? a & ~(vec_equal(a & F32_INFINITY, vec_splat(0)) >> 1) : a;
+	return (vec)SHUFFLE((vsimt_f32x8)a, (vsimt_f32x8)b, 0, 2, 8, 10, 4, 6, 12, 14);
 }
 
-/* As integers, negative numbers are below 0, and NaNs above infinity. */
+static __always_inline vec high_words(quad a, quad b)
+{
+	return (vec)SHUFFLE((vsimt_f32x8)a, (vsimt_f32x8)b, 1, 3, 9, 11, 5, 7, 13, 15);
+}
+
+/* The lanes that FTZ empties, given the word that has their @exponent bits. */
+static __always_inline vec to_flush(vec top, u32 exponent, u32 flags)
+{
+	return vec_equal(top & exponent, vec_splat(flags & VSIMT_F_FTZ ? 0 : 1));
+}
+
+static __always_inline vec flush(vec a, u32 flags)
+{
+	return a & ~(to_flush(a, F32_INFINITY, flags) >> 1);
+}
+
+/* As unsigned integers, NaNs and negative numbers are above infinity. */
 static __always_inline vec finish_f32(vec a, u32 flags)
 {
 	a = flush(a, flags);
@@ -60,122 +78,191 @@ static __always_inline vec finish_f32(vec a, u32 flags)
 	return vec_pick(vec_less(a, vec_splat(F32_ONE)), a, vec_splat(F32_ONE));
 }
 
-static __always_inline void widen_f32(quad *to, vec a)
+static __always_inline u32 accepted(u8 mode, u32 below, u32 same, u32 above)
 {
-	to[0] = __builtin_convertvector(LOW_HALF((vsimt_f32x8)a), quad);
-	to[1] = __builtin_convertvector(HIGH_HALF((vsimt_f32x8)a), quad);
+	return (mode & VSIMT_CMP_LT ? below : 0) | (mode & VSIMT_CMP_EQ ? same : 0) |
+	       (mode & VSIMT_CMP_GT ? above : 0) |
+	       (mode & VSIMT_CMP_NAN ? ~(below | same | above) : 0);
 }
 
-static void widen(quad *to, const struct vsimt_row *rows, u8 type, u32 flags)
+/* Of two zeros, the minimum has either's sign bit and the maximum needs both. */
+static __always_inline vec extreme_f32(vsimt_f32x8 a, vsimt_f32x8 b, bool least)
+{
+	vec keep_a = (vec)(least ? a < b : a > b) |
+		     (vec)__builtin_ia32_cmpps256(b, b, VEC_CMP_UNORDERED);
+	vec equal = least ? (vec)a | (vec)b : (vec)a & (vec)b;
+
+	return vec_from_float((vsimt_f32x8)vec_pick((vec)(a == b), equal,
+						    vec_pick(keep_a, (vec)a, (vec)b)));
+}
+
+#define A	((vsimt_f32x8)a[i])
+#define B	((vsimt_f32x8)b[i])
+
+static noinline bool run_f32(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			     struct row_result *r)
+{
+	u32 flags = op->insn.flags;
+	vec a[ROW_VECS], b[ROW_VECS];
+
+	ROW_SET(a, flush(vec_of(vsimt_source(warp, op->a), i), flags));
+	ROW_SET(b, flush(vec_of(vsimt_source(warp, op->b), i), flags));
+
+	switch (op->insn.op) {
+	case VSIMT_OPC_ADD:
+		ROW_SET(a, vec_fadd(a[i], b[i]));
+		break;
+	case VSIMT_OPC_SUB:
+		ROW_SET(a, vec_fsub(a[i], b[i]));
+		break;
+	case VSIMT_OPC_MUL:
+		ROW_SET(a, vec_fmul(a[i], b[i]));
+		break;
+	case VSIMT_OPC_MAD:
+		ROW_SET(a, vec_fma(a[i], b[i], flush(vec_of(vsimt_source(warp, op->c), i), flags)));
+		break;
+	case VSIMT_OPC_MIN:
+	case VSIMT_OPC_MAX:
+		ROW_SET(a, extreme_f32(A, B, op->insn.op == VSIMT_OPC_MIN));
+		break;
+	case VSIMT_OPC_ABS:
+		ROW_SET(a, a[i] & ~F32_SIGN);
+		break;
+	case VSIMT_OPC_NEG:
+		ROW_SET(a, a[i] ^ F32_SIGN);
+		break;
+	case VSIMT_OPC_COPYSIGN:
+		ROW_SET(a, vec_pick(vec_splat(F32_SIGN), a[i], b[i]));
+		break;
+	case VSIMT_OPC_SETP:
+		r->pred = accepted(op->insn.mode, ROW_WHERE((vec)(A < B)), ROW_WHERE((vec)(A == B)),
+				   ROW_WHERE((vec)(A > B)));
+		return true;
+	case VSIMT_OPC_SIN ... VSIMT_OPC_TANH:
+		ROW_SET(r->low, a[i]);
+		for (u32 i = 0; i < ROW_VECS; i++)
+			r->low[i] = flush(vsimt_approximate(op->insn.op, r->low[i]), flags);
+		return true;
+	default:
+		return false;
+	}
+	ROW_SET(r->low, finish_f32(a[i], flags));
+	return true;
+}
+
+#undef A
+#undef B
+
+static __always_inline void widen_f32(quad *pair, vsimt_f32x8 a)
+{
+	pair[0] = __builtin_convertvector(FIRST_LANES(a), quad);
+	pair[1] = __builtin_convertvector(OTHER_LANES(a), quad);
+}
+
+static __always_inline void widen_f64(quad *pair, vec low, vec high, u32 flags)
+{
+	vec flushed = to_flush(high, F64_HIGH_INFINITY, flags);
+
+	low &= ~flushed;
+	high &= ~(flushed >> 1);
+	pair[0] = (quad)SHUFFLE(low, high, 0, 8, 1, 9, 4, 12, 5, 13);
+	pair[1] = (quad)SHUFFLE(low, high, 2, 10, 3, 11, 6, 14, 7, 15);
+}
+
+/* The low word of 2^52 counts units. Subtracting must not give -0 when rounding down. */
+static __always_inline void widen_integer(quad *pair, vec a, bool is_signed)
+{
+	widen_f64(pair, a ^ (is_signed ? F32_SIGN : 0), vec_splat(0x43300000), 0);
+	for (int i = 0; i < 2; i++) {
+		pair[i] -= is_signed ? 0x1p52 + 0x1p31 : 0x1p52;
+		pair[i] = (quad)((vsimt_s64x4)pair[i] & (pair[i] != 0));
+	}
+}
+
+/* An f16 is the half of the word that @shift picks. */
+static __always_inline void widen(quad *to, const struct vsimt_row *rows, u8 type, u32 flags,
+				  u32 shift)
 {
 	for_each_vec(i) {
-		vec a = vec_of(rows, i), high = vec_of(rows + 1, i);
-		quad *pair = to + 2 * i;
+		vec a = vec_of(rows, i);
 
-		if (type == VSIMT_T_F32) {
-			widen_f32(pair, flush(a, flags));
-		} else if (type == VSIMT_T_F64) {
-			pair[0] = (quad)SHUFFLE(a, high, 0, 8, 1, 9, 2, 10, 3, 11);
-			pair[1] = (quad)SHUFFLE(a, high, 4, 12, 5, 13, 6, 14, 7, 15);
+		if (type == VSIMT_T_F64) {
+			widen_f64(to + 2 * i, a, vec_of(rows + 1, i), flags);
+		} else if (type == VSIMT_T_F32) {
+			widen_f32(to + 2 * i, (vsimt_f32x8)flush(a, flags));
 		} else if (type == VSIMT_T_F16) {
-			vsimt_s16x8 halves = __builtin_convertvector(a, vsimt_s16x8);
+			vsimt_s16x8 halves = __builtin_convertvector(a >> shift, vsimt_s16x8);
 
-			widen_f32(pair, (vec)__builtin_ia32_vcvtph2ps256(halves));
+			widen_f32(to + 2 * i, __builtin_ia32_vcvtph2ps256(halves));
 		} else {
-			/* The conversion is signed, so take the lowest bit apart. */
-			vsimt_s32x8 top = type == VSIMT_T_S32 ? (vsimt_s32x8)a >> 1 :
-								(vsimt_s32x8)(a >> 1);
-			vsimt_s32x8 bit = (vsimt_s32x8)(a & 1);
-
-			pair[0] = __builtin_convertvector(LOW_HALF(top), quad) * 2 +
-				  __builtin_convertvector(LOW_HALF(bit), quad);
-			pair[1] = __builtin_convertvector(HIGH_HALF(top), quad) * 2 +
-				  __builtin_convertvector(HIGH_HALF(bit), quad);
+			widen_integer(to + 2 * i, a, type == VSIMT_T_S32);
 		}
 	}
 }
 
-static __always_inline vec even_words(quad a, quad b)
-{
-	return SHUFFLE((vec)a, (vec)b, 0, 2, 4, 6, 8, 10, 12, 14);
-}
-
-static __always_inline vec odd_words(quad a, quad b)
-{
-	return SHUFFLE((vec)a, (vec)b, 1, 3, 5, 7, 9, 11, 13, 15);
-}
-
-/* Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low word. */
 static __always_inline quad as_integer(quad a, bool is_signed)
 {
 	quad least = splat(is_signed ? S32_MIN : 0.0), most = splat(is_signed ? S32_MAX : U32_MAX);
 
 	a = __builtin_ia32_roundpd256(a, ROUND_AS_MXCSR);
-	return __builtin_ia32_minpd256(__builtin_ia32_maxpd256(a, least), most) + 0x1.8p52;
+	return __builtin_ia32_minpd256(__builtin_ia32_maxpd256(a, least), most) + F64_ROUNDER;
 }
 
-static __always_inline vec as_f32(const quad *pair)
+static __always_inline vec as_f32(quad a, quad b)
 {
-	return vec_from_float(JOINED(__builtin_ia32_cvtpd2ps256(pair[0]),
-				     __builtin_ia32_cvtpd2ps256(pair[1])));
+	return vec_from_float(ALL_LANES(__builtin_ia32_cvtpd2ps256(a),
+					__builtin_ia32_cvtpd2ps256(b)));
 }
 
-static __always_inline vec as_f16(vec f32)
+/* Cut to the precision of f32, and set the last bit if any was lost. */
+static __always_inline quad round_to_odd(quad a)
 {
-	vsimt_s16x8 half = __builtin_ia32_vcvtps2ph256((vsimt_f32x8)f32, ROUND_AS_MXCSR);
+	const s64 lost = BIT(52 - 23) - 1;
 
-	return __builtin_convertvector(half, vec) & U16_MAX;
+	return (quad)(((vsimt_s64x4)a | (((vsimt_s64x4)a & lost) + lost)) & ~lost);
+}
+
+static __always_inline vec as_f16(quad a, quad b)
+{
+	vsimt_f32x8 f32 = (vsimt_f32x8)as_f32(round_to_odd(a), round_to_odd(b));
+	vsimt_s16x8 halves = __builtin_ia32_vcvtps2ph256(f32, ROUND_AS_MXCSR);
+
+	return __builtin_convertvector(halves, vec) & U16_MAX;
 }
 
 /* @nan is what a NaN becomes in an integer type. */
-static void narrow(struct row_result *r, const quad *from, u8 type, u32 flags, u32 nan)
+static __always_inline void narrow(struct row_result *r, const quad *from, u8 type, u32 flags,
+				   u32 nan)
 {
-	bool is_signed = type == VSIMT_T_S32;
-
 	for_each_vec(i) {
-		const quad *pair = from + 2 * i;
-		vec nans = even_words((quad)is_nan(pair[0]), (quad)is_nan(pair[1]));
+		quad a = from[2 * i], b = from[2 * i + 1];
+		vec nans = low_words((quad)is_nan(a), (quad)is_nan(b)), high = high_words(a, b);
+		vec flushed = to_flush(high, F64_HIGH_INFINITY, flags);
 
-		if (type == VSIMT_T_F32) {
-			r->low[i] = finish_f32(as_f32(pair), flags);
-		} else if (type == VSIMT_T_F64) {
-			r->low[i] = even_words(pair[0], pair[1]) | nans;
-			r->high[i] = vec_pick(nans, nans >> 1, odd_words(pair[0], pair[1]));
+		if (type == VSIMT_T_F64) {
+			r->low[i] = (low_words(a, b) | nans) & ~flushed;
+			r->high[i] = vec_pick(nans, nans >> 1, high & ~(flushed >> 1));
+		} else if (type == VSIMT_T_F32) {
+			r->low[i] = finish_f32(as_f32(a, b), flags);
 		} else if (type == VSIMT_T_F16) {
-			r->low[i] = as_f16(as_f32(pair));
+			r->low[i] = as_f16(a, b);
 		} else {
 			r->low[i] = vec_pick(nans, vec_splat(nan),
-					     even_words(as_integer(pair[0], is_signed),
-							as_integer(pair[1], is_signed)));
+					     low_words(as_integer(a, type == VSIMT_T_S32),
+						       as_integer(b, type == VSIMT_T_S32)));
 		}
 	}
 }
 
-static u32 compare(u8 mode, const quad *a, const quad *b)
+#define WHERE(a, relation, b) \
+	ROW_WHERE(low_words((quad)((a)[2 * i] relation (b)[2 * i]), \
+			    (quad)((a)[2 * i + 1] relation (b)[2 * i + 1])))
+
+static __always_inline quad extreme(quad a, quad b, bool least)
 {
-	s64 lt = -!!(mode & VSIMT_CMP_LT), eq = -!!(mode & VSIMT_CMP_EQ);
-	s64 gt = -!!(mode & VSIMT_CMP_GT), nan = -!!(mode & VSIMT_CMP_NAN);
-	u32 pred = 0;
+	quad equal = (quad)(least ? (vec)a | (vec)b : (vec)a & (vec)b);
 
-	for (u32 i = 0; i < QUADS; i++) {
-		vsimt_s64x4 below = a[i] < b[i], same = a[i] == b[i], above = a[i] > b[i];
-		vsimt_s64x4 holds = (below & lt) | (same & eq) | (above & gt) |
-				    (~(below | same | above) & nan);
-
-		pred |= (u32)__builtin_ia32_movmskpd256((quad)holds) << 4 * i;
-	}
-	return pred;
-}
-
-/* Of two zeros, the minimum has either's sign bit and the maximum needs both. */
-static __always_inline quad minimum(quad a, quad b)
-{
-	return pick(a == b, (quad)((vec)a | (vec)b), pick((a < b) | is_nan(b), a, b));
-}
-
-static __always_inline quad maximum(quad a, quad b)
-{
-	return pick(a == b, (quad)((vec)a & (vec)b), pick((a > b) | is_nan(b), a, b));
+	return pick(a == b, equal, pick((least ? a < b : a > b) | is_nan(b), a, b));
 }
 
 static __always_inline quad approximate_divisor(quad b)
@@ -183,7 +270,7 @@ static __always_inline quad approximate_divisor(quad b)
 	return pick((b > 0x1p126) | (b < -0x1p126), b * __builtin_inf(), b);
 }
 
-static bool run_unary(u8 opcode, quad *a)
+static __always_inline bool run_unary(u8 opcode, quad *a)
 {
 	switch (opcode) {
 	case VSIMT_OPC_RINT:
@@ -203,7 +290,7 @@ static bool run_unary(u8 opcode, quad *a)
 	}
 }
 
-static bool run_binary(const struct vsimt_insn *insn, quad *a, quad *b)
+static __always_inline bool run_binary(const struct vsimt_insn *insn, quad *a, quad *b)
 {
 	switch (insn->op) {
 	case VSIMT_OPC_ADD:
@@ -221,100 +308,127 @@ static bool run_binary(const struct vsimt_insn *insn, quad *a, quad *b)
 		QUAD_SET(a, a[i] / b[i]);
 		return true;
 	case VSIMT_OPC_MIN:
-		QUAD_SET(a, minimum(a[i], b[i]));
-		return true;
 	case VSIMT_OPC_MAX:
-		QUAD_SET(a, maximum(a[i], b[i]));
+		QUAD_SET(a, extreme(a[i], b[i], insn->op == VSIMT_OPC_MIN));
 		return true;
 	default:
 		return false;
 	}
 }
 
-/* The sign is in the last row, and a NaN keeps its other bits. */
-static void change_sign(const struct vsimt_insn *insn, const struct vsimt_row *a,
-			struct row_result *r)
+/* An f16 multiply-add loses nothing in f64 that could matter. run_f32() takes those of f32. */
+static __always_inline bool run_widened(const struct vsimt_warp_state *warp,
+					const struct vsimt_decoded *op, u8 type, u32 shift,
+					struct row_result *r)
 {
-	bool wide = insn->type == VSIMT_T_F64;
-
-	ROW_SET(r->low, vec_of(a, i));
-	for_each_vec(i) {
-		vec top = flush(vec_of(a + wide, i), insn->flags);
-
-		(wide ? r->high : r->low)[i] = insn->op == VSIMT_OPC_ABS ? top & ~SIGN : top ^ SIGN;
-	}
-}
-
-static void divide_integers(const struct vsimt_insn *insn, const struct vsimt_row *a,
-			    const struct vsimt_row *b, quad *x, const quad *y, struct row_result *r)
-{
-	QUAD_SET(x, __builtin_ia32_roundpd256(x[i] / y[i], ROUND_TO_ZERO) + 0x1.8p52);
-	ROW_SET(r->low, even_words(x[2 * i], x[2 * i + 1]) | vec_equal(vec_of(b, i), vec_splat(0)));
-	if (insn->op == VSIMT_OPC_REM)
-		ROW_SET(r->low, vec_of(a, i) - r->low[i] * vec_of(b, i));
-}
-
-/* Kept out of line so that no arithmetic moves across a change of rounding mode. */
-static noinline bool run(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
-			 struct row_result *r)
-{
-	const struct vsimt_row *a = vsimt_source(warp, op->a), *b = vsimt_source(warp, op->b);
-	const struct vsimt_row *c = vsimt_source(warp, op->c);
 	const struct vsimt_insn *insn = &op->insn;
-	quad x[QUADS], y[QUADS], z[QUADS];
-	u32 flags = insn->flags;
+	quad a[QUADS], b[QUADS], c[QUADS];
 
-	if (insn->op == VSIMT_OPC_ABS || insn->op == VSIMT_OPC_NEG) {
-		change_sign(insn, a, r);
-		return true;
-	}
-	if (insn->op == VSIMT_OPC_MAD && insn->type == VSIMT_T_F32) {
-		ROW_SET(r->low, finish_f32(vec_fma(flush(vec_of(a, i), flags),
-						   flush(vec_of(b, i), flags),
-						   flush(vec_of(c, i), flags)), flags));
-		return true;
-	}
-	if (insn->op == VSIMT_OPC_CVT) {
-		widen(x, a, insn->mode, flags);
-		narrow(r, x, insn->type, flags, insn->mode == VSIMT_T_F64 ? SIGN : 0);
-		return true;
-	}
-
-	widen(x, a, insn->type, flags);
-	if (!run_unary(insn->op, x)) {
-		widen(y, b, insn->type, flags);
+	widen(a, vsimt_source(warp, op->a), type, insn->flags, shift);
+	if (!run_unary(insn->op, a)) {
+		widen(b, vsimt_source(warp, op->b), type, insn->flags, shift);
 		if (insn->op == VSIMT_OPC_SETP) {
-			r->pred = compare(insn->mode, x, y);
-			return true;
-		}
-		if (!vsimt_type_is_float(insn->type)) {
-			divide_integers(insn, a, b, x, y, r);
+			r->pred = accepted(insn->mode, WHERE(a, <, b), WHERE(a, ==, b),
+					   WHERE(b, <, a));
 			return true;
 		}
 		if (insn->op == VSIMT_OPC_MAD) {
-			widen(z, c, insn->type, flags);
-			QUAD_SET(x, __builtin_ia32_vfmaddpd256(x[i], y[i], z[i]));
-		} else if (!run_binary(insn, x, y)) {
+			widen(c, vsimt_source(warp, op->c), type, insn->flags, shift);
+			QUAD_SET(a, __builtin_ia32_vfmaddpd256(a[i], b[i], c[i]));
+		} else if (!run_binary(insn, a, b)) {
 			return false;
 		}
 	}
-	narrow(r, x, insn->type, flags, 0);
+	narrow(r, a, type, insn->flags, 0);
 	return true;
 }
 
-static bool has_vector_types(const struct vsimt_insn *insn)
+static noinline bool run_f64(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			     struct row_result *r)
 {
-	u32 types = BIT(insn->type);
+	const struct vsimt_row *a = vsimt_source(warp, op->a);
+	u32 cleared = op->insn.op == VSIMT_OPC_ABS ? F32_SIGN : 0;
+
+	if (op->insn.op != VSIMT_OPC_ABS && op->insn.op != VSIMT_OPC_NEG)
+		return run_widened(warp, op, VSIMT_T_F64, 0, r);
+	ROW_SET(r->low, vec_of(a, i));
+	ROW_SET(r->high, (vec_of(a + 1, i) | cleared) ^ F32_SIGN);
+	return !op->insn.flags;
+}
+
+static noinline bool run_short(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			       u32 shift, struct row_result *r)
+{
+	return run_widened(warp, op, op->insn.type == VSIMT_T_F32 ? VSIMT_T_F32 : VSIMT_T_F16,
+			   shift, r);
+}
+
+static bool run_f16x2(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+		      struct row_result *r)
+{
+	if (!run_short(warp, op, 16, r))
+		return false;
+	ROW_SET(r->high, r->low[i] << 16);
+	run_short(warp, op, 0, r);
+	ROW_SET(r->low, r->low[i] | r->high[i]);
+	return true;
+}
+
+/* FTZ applies to f32 alone. */
+static noinline bool convert(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			     struct row_result *r)
+{
+	u8 from = op->insn.mode, to = op->insn.type;
+	quad a[QUADS];
+
+	if ((BIT(from) | BIT(to)) & ~EXACT_TYPES)
+		return false;
+	widen(a, vsimt_source(warp, op->a), from, from == VSIMT_T_F32 ? op->insn.flags : 0, 0);
+	narrow(r, a, to, to == VSIMT_T_F32 ? op->insn.flags : 0, from == VSIMT_T_F64 ? BIT(31) : 0);
+	return true;
+}
+
+static noinline bool divide(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+			    struct row_result *r)
+{
+	const struct vsimt_row *a = vsimt_source(warp, op->a), *b = vsimt_source(warp, op->b);
+	u8 type = op->insn.type == VSIMT_T_S32 ? VSIMT_T_S32 : VSIMT_T_U32;
+	quad x[QUADS], y[QUADS];
+
+	if (op->insn.type != type)
+		return false;
+	widen(x, a, type, 0, 0);
+	widen(y, b, type, 0, 0);
+	QUAD_SET(x, __builtin_ia32_roundpd256(x[i] / y[i], ROUND_TO_ZERO) + F64_ROUNDER);
+	ROW_SET(r->low, low_words(x[2 * i], x[2 * i + 1]) | vec_equal(vec_of(b, i), vec_splat(0)));
+	if (op->insn.op == VSIMT_OPC_REM)
+		ROW_SET(r->low, vec_of(a, i) - r->low[i] * vec_of(b, i));
+	return true;
+}
+
+/* The functions that this calls stay out of line, so no arithmetic crosses set_rounding(). */
+static bool run(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+		struct row_result *r)
+{
+	const struct vsimt_insn *insn = &op->insn;
 
 	if (insn->flags & VSIMT_F_SAT && insn->type != VSIMT_T_F32)
 		return false;
-	if (insn->op != VSIMT_OPC_CVT)
-		return types & (VSIMT_TS_I32 | VSIMT_TS_F32) ||
-		       (insn->type == VSIMT_T_F64 && !(insn->flags & VSIMT_F_FTZ));
-	/* Anything but an f32 would be rounded twice on its way to f16. */
-	if (insn->type == VSIMT_T_F16)
-		return insn->mode == VSIMT_T_F32;
-	return !((types | BIT(insn->mode)) & ~EXACT_TYPES);
+	if (insn->op == VSIMT_OPC_CVT)
+		return convert(warp, op, r);
+
+	switch (insn->type) {
+	case VSIMT_T_F32:
+		return run_f32(warp, op, r) || run_short(warp, op, 0, r);
+	case VSIMT_T_F64:
+		return run_f64(warp, op, r);
+	case VSIMT_T_F16:
+		return !(insn->flags & VSIMT_F_FTZ) && run_short(warp, op, 0, r);
+	case VSIMT_T_F16X2:
+		return !(insn->flags & VSIMT_F_FTZ) && run_f16x2(warp, op, r);
+	default:
+		return divide(warp, op, r);
+	}
 }
 
 static void set_rounding(u32 rounding)
@@ -334,15 +448,13 @@ void vsimt_run_float_avx2(struct vsimt_warp_state *warp, const struct vsimt_deco
 {
 	u32 rounding = op->insn.flags & VSIMT_F_ROUND;
 	struct row_result r;
-	bool done = has_vector_types(&op->insn);
+	bool done;
 
-	if (done && rounding != VSIMT_F_RN) {
+	if (rounding != VSIMT_F_RN)
 		set_rounding(rounding);
-		done = run(warp, op, &r);
+	done = run(warp, op, &r);
+	if (rounding != VSIMT_F_RN)
 		set_rounding(VSIMT_F_RN);
-	} else if (done) {
-		done = run(warp, op, &r);
-	}
 
 	if (done)
 		row_commit(warp, op, lanes, &r);

@@ -119,17 +119,16 @@ static enum vsimt_form param_form(struct vsimt_decoded *op, const struct vsimt_k
 static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)
 {
 	const struct vsimt_insn *insn = &op->insn;
-	bool load = insn->op == VSIMT_OPC_LD;
 
 	if (insn->flags & ~(VSIMT_F_SPACE | VSIMT_F_CACHE))
 		return VSIMT_FORM_MEMORY;
 	if (vsimt_insn_space(insn) == VSIMT_F_PARAM)
 		return param_form(op, kernel);
-	if (!(BIT(insn->type) & WORD) || vsimt_insn_space(insn) == VSIMT_F_LOCAL)
+	if (!(BIT(insn->type) & WORD))
 		return VSIMT_FORM_MEMORY;
 	if (vsimt_insn_space(insn) == VSIMT_F_SHARED)
-		return load ? VSIMT_FORM_LD_SHARED : VSIMT_FORM_ST_SHARED;
-	return load ? VSIMT_FORM_LD_GLOBAL : VSIMT_FORM_ST_GLOBAL;
+		return VSIMT_FORM_SHARED;
+	return vsimt_insn_space(insn) == VSIMT_F_LOCAL ? VSIMT_FORM_LOCAL : VSIMT_FORM_GLOBAL;
 }
 
 static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)

@@ -105,6 +105,25 @@ static __always_inline vec count_ones(vec a)
 	return ((a + (a >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 }
 
+static __always_inline vec leading_zeros(vec a)
+{
+	for (u32 shift = 1; shift < 32; shift *= 2)
+		a |= a >> shift;
+	return count_ones(~a);
+}
+
+static __always_inline vec permute(vec low, vec high, vec selector)
+{
+	vec result = vec_splat(0);
+
+	for (u32 i = 0; i < 4; i++, selector >>= 4) {
+		vec top = vec_shl(vec_pick(-(selector >> 2 & 1), high, low), 24 - selector % 4 * 8);
+
+		result = result >> 8 | (vec_sar(top, selector & 8) & 0xff000000);
+	}
+	return result;
+}
+
 #define A	a[i]
 #define B	b[i]
 #define C	vec_of(s->c, i)
@@ -132,6 +151,12 @@ static __always_inline bool run_word(const struct vsimt_insn *insn, const struct
 	case VSIMT_OPC_POPC:
 		ROW_SET(low, count_ones(A));
 		return true;
+	case VSIMT_OPC_CLZ:
+		ROW_SET(low, leading_zeros(A));
+		return true;
+	case VSIMT_OPC_PRMT:
+		ROW_SET(low, permute(A, B, C));
+		return insn->mode == VSIMT_PRMT_INDEX;
 	default:
 		return false;
 	}

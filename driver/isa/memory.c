@@ -14,10 +14,12 @@
 #include "uapi/vsimt.h"
 
 #define ACCESS_EFFORT	200
-#define ATOMIC_EFFORT	1000
+#define ATOMIC_EFFORT	2000
 
 /* A process that keeps changing a word must not be able to hold a worker for ever. */
 #define MAX_RETRIES	256
+
+enum action { CHECK, LOAD, STORE, UPDATE };
 
 /* The lanes of a memory instruction that lie in one space. */
 struct access {
@@ -25,8 +27,9 @@ struct access {
 	const struct vsimt_decoded *op;
 	u32 space;
 	u32 lanes;
-	u64 addresses[VSIMT_WARP_SIZE];
-	u8 *at[VSIMT_WARP_SIZE];
+	struct vsimt_lane_fault *fault;
+	struct vsimt_span *spans;
+	u32 nr_spans;
 };
 
 static __always_inline u64 read_element(const void *at, u32 size)
@@ -74,51 +77,6 @@ static bool is_atomic(const struct vsimt_insn *insn)
 	return insn->op != VSIMT_OPC_LD && insn->op != VSIMT_OPC_ST;
 }
 
-/* Move @size bytes, @offset into each lane's access, to or from one or two rows. */
-static __always_inline void transfer_element(const struct access *x, u32 offset, u32 size, u32 row)
-{
-	const struct vsimt_insn *insn = &x->op->insn;
-	const struct vsimt_row *from = vsimt_source(x->warp, x->op->b) + row;
-	struct vsimt_row *to = vsimt_dest(x->warp, x->op) + row;
-	bool is_signed = vsimt_type_is_signed(insn->type);
-	bool wide = size == 8 || (insn->flags & VSIMT_F_WIDE && vsimt_type_bits(insn->type) < 64);
-
-	if (insn->op == VSIMT_OPC_ST) {
-		vsimt_for_each_lane(lane, x->lanes)
-			write_element(x->at[lane] + offset, size, vsimt_lane_of(from, lane, wide));
-		return;
-	}
-	vsimt_for_each_lane(lane, x->lanes) {
-		u64 value = vsimt_extend(read_element(x->at[lane] + offset, size), 8 * size,
-					 is_signed);
-
-		to[0].lane[lane] = value;
-		if (wide)
-			to[1].lane[lane] = value >> 32;
-	}
-}
-
-static void transfer(const struct access *x)
-{
-	u32 size = vsimt_type_bits(x->op->insn.type) / 8, bytes = vsimt_insn_bytes(&x->op->insn);
-	bool local = x->space == VSIMT_F_LOCAL;
-
-	if (local)
-		size = min(size, 4U);
-	for (u32 done = 0, row = 0; done < bytes; done += size, row += DIV_ROUND_UP(size, 4)) {
-		u32 offset = local ? vsimt_local_offset(done, 0) : done;
-
-		if (size == 4)
-			transfer_element(x, offset, 4, row);
-		else if (size == 8)
-			transfer_element(x, offset, 8, row);
-		else if (size == 2)
-			transfer_element(x, offset, 2, row);
-		else
-			transfer_element(x, offset, 1, row);
-	}
-}
-
 static u64 updated(const struct access *x, u32 lane, u64 old)
 {
 	const struct vsimt_insn *insn = &x->op->insn;
@@ -136,146 +94,205 @@ static u64 updated(const struct access *x, u32 lane, u64 old)
 }
 
 /* The process may be using its own atomics on the same global word. */
-static u64 update_lane(const struct access *x, u32 lane, u32 size)
+static u64 update(const struct access *x, void *at, u32 lane, u32 size)
 {
-	u64 old = read_element(x->at[lane], size);
+	u64 old = read_element(at, size);
 
 	for (int i = 0; x->space == VSIMT_F_GLOBAL && i < MAX_RETRIES; i++) {
-		u64 found = exchange_element(x->at[lane], size, old, updated(x, lane, old));
+		u64 found = exchange_element(at, size, old, updated(x, lane, old));
 
 		if (found == old)
 			return old;
 		old = found;
 	}
-	write_element(x->at[lane], size, updated(x, lane, old));
+	write_element(at, size, updated(x, lane, old));
 	return old;
 }
 
-static void update(const struct access *x)
+static bool refuse(const struct access *x, u32 lane, u32 code, u64 address)
 {
-	u8 type = x->op->insn.type;
-	u32 bits = vsimt_type_bits(type);
-
-	vsimt_for_each_lane(lane, x->lanes) {
-		u64 old = update_lane(x, lane, bits / 8);
-
-		if (x->op->insn.op != VSIMT_OPC_RED)
-			vsimt_lane_put(x->warp, x->op, lane,
-				       vsimt_extend(old, bits, vsimt_type_is_signed(type)));
-	}
-}
-
-static bool refuse(const struct access *x, u32 lane, u32 code, struct vsimt_lane_fault *fault)
-{
-	u64 address = x->addresses[lane];
-
 	/* A stack grows down through 0. */
 	if (code == VSIMT_FAULT_ADDRESS && x->space == VSIMT_F_LOCAL && (s32)address < 0)
 		code = VSIMT_FAULT_STACK;
-	vsimt_fault(x->warp, x->op, lane, code, address, fault);
-	fault->space = x->space;
-	fault->flags = x->op->insn.op == VSIMT_OPC_LD ? 0 : VSIMT_FAULT_WRITE;
+	vsimt_fault(x->warp, x->op, lane, code, address, x->fault);
+	x->fault->space = x->space;
+	x->fault->flags = x->op->insn.op == VSIMT_OPC_LD ? 0 : VSIMT_FAULT_WRITE;
 	return false;
+}
+
+/* What every lane of an access has in common, apart from its kind. */
+struct operands {
+	const struct vsimt_row *base;
+	const struct vsimt_row *from;
+	struct vsimt_row *to;
+	s64 offset;
+	/* Keeps the whole address, or its offset into a space. */
+	u64 mask;
+	bool is_signed;
+	bool widens;
+};
+
+static __always_inline struct operands operands_of(const struct access *x)
+{
+	const struct vsimt_insn *insn = &x->op->insn;
+
+	return (struct operands){
+		.base = vsimt_source(x->warp, x->op->a),
+		.from = vsimt_source(x->warp, x->op->b),
+		.to = vsimt_dest(x->warp, x->op),
+		.offset = insn->op == VSIMT_OPC_CAS ? 0 : insn->imm,
+		.mask = x->space <= VSIMT_F_CONST ? U64_MAX : U32_MAX,
+		.is_signed = vsimt_type_is_signed(insn->type),
+		.widens = insn->flags & VSIMT_F_WIDE && vsimt_type_bits(insn->type) < 64,
+	};
+}
+
+/* The row after a 32-bit address is at worst a spare one. */
+static __always_inline u64 address_of(const struct operands *o, u32 lane)
+{
+	return (vsimt_lane_of(o->base, lane, true) + o->offset) & o->mask;
+}
+
+/* Do @action to the @size bytes at @at, whose register is @row of the operand. */
+static __always_inline void act(const struct access *x, const struct operands *o,
+				enum action action, void *at, u32 size, u32 row, u32 lane)
+{
+	u64 value;
+
+	if (action == STORE) {
+		write_element(at, size, vsimt_lane_of(o->from + row, lane, size == 8));
+		return;
+	}
+	value = action == LOAD ? read_element(at, size) : update(x, at, lane, size);
+	if (action == UPDATE && x->op->insn.op == VSIMT_OPC_RED)
+		return;
+
+	value = vsimt_extend(value, 8 * size, o->is_signed);
+	o->to[row].lane[lane] = value;
+	if (size == 8 || o->widens)
+		o->to[row + 1].lane[lane] = value >> 32;
+}
+
+/*
+ * Check each lane's address, do @action to its @bytes in pieces of @size, and
+ * list the spans. Of local memory, only each lane's first word is listed.
+ */
+static __always_inline bool walk(struct access *x, enum action action, bool local, u32 size,
+				 u32 bytes)
+{
+	const struct operands o = operands_of(x);
+	u32 space = local ? VSIMT_F_LOCAL : VSIMT_F_GLOBAL, width = local ? min(bytes, 4U) : bytes;
+	struct vsimt_span *next = x->spans;
+	u64 start = U64_MAX, end = U64_MAX;
+	struct vsimt_range range = {};
+
+	vsimt_for_each_lane(lane, x->lanes) {
+		u64 address = address_of(&o, lane);
+		u8 *at;
+
+		if (unlikely(address - range.address >= range.size))
+			range = vsimt_space_range(x->warp, x->space, address);
+		at = vsimt_space_at(&range, space, address & -(u64)bytes, bytes, lane);
+		if (unlikely(!at || address & (bytes - 1)))
+			return refuse(x, lane, at ? VSIMT_FAULT_MISALIGNED : VSIMT_FAULT_ADDRESS,
+				      address);
+
+		for (u32 done = 0, row = 0; action != CHECK && done < bytes; done += size) {
+			act(x, &o, action, at + (local ? vsimt_local_offset(done, 0) : done), size,
+			    row, lane);
+			row += size == 8 ? 2 : 1;
+		}
+
+		if (local)
+			address = at - range.bytes;
+		if (address < start || address > end) {
+			start = address;
+			end = address;
+			next++->address = start;
+		}
+		end = max(end, address + width);
+		next[-1].bytes = end - start;
+	}
+	x->nr_spans = next - x->spans;
+	return true;
+}
+
+/* Give the commonest sizes loops of their own. */
+static __always_inline bool transfer(struct access *x, enum action action)
+{
+	u32 size = vsimt_type_bits(x->op->insn.type) / 8, bytes = vsimt_insn_bytes(&x->op->insn);
+
+	if (x->space == VSIMT_F_LOCAL)
+		return size >= 4 ? walk(x, action, true, 4, bytes) :
+				   walk(x, action, true, size, bytes);
+	if (size == 4)
+		return bytes == 4 ? walk(x, action, false, 4, 4) : walk(x, action, false, 4, bytes);
+	if (bytes == 8 && size == 8)
+		return walk(x, action, false, 8, 8);
+	return walk(x, action, false, size, bytes);
+}
+
+static bool perform(struct access *x)
+{
+	u32 bytes = vsimt_insn_bytes(&x->op->insn);
+
+	if (x->op->insn.op == VSIMT_OPC_LD)
+		return transfer(x, LOAD);
+	if (x->op->insn.op == VSIMT_OPC_ST)
+		return transfer(x, STORE);
+	return walk(x, UPDATE, false, bytes, bytes);
 }
 
 static bool permitted(const struct access *x)
 {
 	const struct vsimt_insn *insn = &x->op->insn;
+	const struct operands o = operands_of(x);
+	u32 lane = __ffs(x->lanes);
 
-	if (x->space == VSIMT_F_PARAM)
-		return insn->op == VSIMT_OPC_LD;
-	return x->space != VSIMT_F_LOCAL || !is_atomic(insn);
-}
-
-/* Check every lane's address before any is used. */
-static bool locate(struct access *x, struct vsimt_lane_fault *fault)
-{
-	u32 bytes = vsimt_insn_bytes(&x->op->insn), space = x->space;
-	struct vsimt_range range = {};
-
-	if (!permitted(x))
-		return refuse(x, __ffs(x->lanes), VSIMT_FAULT_ADDRESS, fault);
-
-	vsimt_for_each_lane(lane, x->lanes) {
-		u64 address = x->addresses[lane];
-
-		if (unlikely(address - range.address >= range.size))
-			range = vsimt_space_range(x->warp, space, address);
-		x->at[lane] = vsimt_space_at(&range, space, address & -(u64)bytes, bytes, lane);
-		if (unlikely(!x->at[lane]))
-			return refuse(x, lane, VSIMT_FAULT_ADDRESS, fault);
-		if (unlikely(address & (bytes - 1)))
-			return refuse(x, lane, VSIMT_FAULT_MISALIGNED, fault);
-	}
+	if ((x->space == VSIMT_F_PARAM && insn->op != VSIMT_OPC_LD) ||
+	    (x->space == VSIMT_F_LOCAL && is_atomic(insn)))
+		return refuse(x, lane, VSIMT_FAULT_ADDRESS, address_of(&o, lane));
 	return true;
 }
 
-static bool perform(struct access *x, struct vsimt_lane_fault *fault)
+/* A lane's further words of local memory lie in the rows that follow. */
+static void add_local_spans(struct access *x)
 {
-	if (!locate(x, fault))
-		return false;
-	if (is_atomic(&x->op->insn))
-		update(x);
-	else
-		transfer(x);
-	return true;
-}
+	u32 rows = DIV_ROUND_UP(vsimt_insn_bytes(&x->op->insn), 4);
 
-static void find_addresses(struct access *x)
-{
-	const struct vsimt_decoded *op = x->op;
-	const struct vsimt_row *base = vsimt_source(x->warp, op->a);
-	s64 offset = op->insn.op == VSIMT_OPC_CAS ? 0 : op->insn.imm;
-
-	if (op->traits & VSIMT_TRAIT_WIDE_A) {
-		vsimt_for_each_lane(lane, x->lanes)
-			x->addresses[lane] = vsimt_lane_of(base, lane, true) + offset;
-	} else {
-		vsimt_for_each_lane(lane, x->lanes)
-			x->addresses[lane] = (u32)(base->lane[lane] + offset);
+	for (u32 i = x->nr_spans; i < rows * x->nr_spans; i++) {
+		x->spans[i] = x->spans[i - x->nr_spans];
+		x->spans[i].address += VSIMT_ROW_BYTES;
 	}
-}
-
-static void list_spans(const struct access *x, struct vsimt_step *out)
-{
-	u32 bytes = vsimt_insn_bytes(&x->op->insn), count = 0;
-
-	if (x->space == VSIMT_F_LOCAL) {
-		for (u32 done = 0; done < bytes; done += 4)
-			vsimt_for_each_lane(lane, x->lanes)
-				count = vsimt_add_span(out, count,
-						       vsimt_local_offset(x->addresses[lane] + done,
-									  lane), min(bytes, 4U));
-	} else {
-		vsimt_for_each_lane(lane, x->lanes)
-			count = vsimt_add_span(out, count, x->addresses[lane], bytes);
-	}
-	out->nr_spans = count;
+	x->nr_spans *= rows;
 }
 
 static enum vsimt_event run_in_space(struct access *x, struct vsimt_step *out)
 {
 	const struct vsimt_insn *insn = &x->op->insn;
 	bool ordered = is_atomic(insn) || insn->flags & VSIMT_F_ORDERED;
-	bool deferred = ordered && x->space == VSIMT_F_GLOBAL;
 
-	if (!(deferred ? locate(x, &out->fault) : perform(x, &out->fault)))
-		return VSIMT_EVENT_FAULT;
+	out->effort += is_atomic(insn) ? ATOMIC_EFFORT : ACCESS_EFFORT;
 	if (ordered)
 		vsimt_flow_polled(x->warp);
-	list_spans(x, out);
-	out->effort += is_atomic(insn) && !deferred ? ATOMIC_EFFORT : ACCESS_EFFORT;
+	if (ordered && x->space == VSIMT_F_GLOBAL) {
+		x->warp->pending = x->op;
+		x->warp->pending_lanes = x->lanes;
+		return walk(x, CHECK, false, 0, vsimt_insn_bytes(insn)) ? VSIMT_EVENT_ORDERED :
+									   VSIMT_EVENT_FAULT;
+	}
+	if (!permitted(x) || !perform(x))
+		return VSIMT_EVENT_FAULT;
 
 	switch (x->space) {
 	case VSIMT_F_GLOBAL:
-		x->warp->pending = x->op;
-		x->warp->pending_lanes = deferred ? x->lanes : 0;
-		return deferred ? VSIMT_EVENT_ORDERED : VSIMT_EVENT_GLOBAL;
+		return VSIMT_EVENT_GLOBAL;
 	case VSIMT_F_CONST:
 		return VSIMT_EVENT_CONST;
 	case VSIMT_F_SHARED:
 		return VSIMT_EVENT_SHARED;
 	case VSIMT_F_LOCAL:
+		add_local_spans(x);
 		return VSIMT_EVENT_LOCAL;
 	default:
 		return VSIMT_EVENT_NONE;
@@ -286,42 +303,36 @@ static enum vsimt_event run_in_space(struct access *x, struct vsimt_step *out)
 static enum vsimt_event run_generic(struct access *x, struct vsimt_step *out)
 {
 	static const u8 spaces[] = { VSIMT_F_PARAM, VSIMT_F_SHARED, VSIMT_F_LOCAL, VSIMT_F_GLOBAL };
+	const struct operands o = operands_of(x);
 	enum vsimt_event event = VSIMT_EVENT_NONE;
-	u32 lanes_in[VSIMT_F_PARAM / VSIMT_F_GLOBAL + 1] = {};
+	u32 lanes_in[ARRAY_SIZE(spaces)] = { [3] = x->lanes };
 
 	vsimt_for_each_lane(lane, x->lanes) {
-		u32 space = vsimt_generic_space(x->addresses[lane]);
+		u64 address = address_of(&o, lane);
 
-		lanes_in[space / VSIMT_F_GLOBAL] |= BIT(lane);
-		if (space != VSIMT_F_GLOBAL)
-			x->addresses[lane] &= U32_MAX;
+		for (size_t i = 0; address >= VSIMT_WINDOW_SHARED && i < 3; i++)
+			lanes_in[i] |= (u32)(vsimt_generic_space(address) == spaces[i]) << lane;
 	}
+	lanes_in[3] &= ~(lanes_in[0] | lanes_in[1] | lanes_in[2]);
+
 	for (size_t i = 0; i < ARRAY_SIZE(spaces) && event != VSIMT_EVENT_FAULT; i++) {
 		x->space = spaces[i];
-		x->lanes = lanes_in[x->space / VSIMT_F_GLOBAL];
+		x->lanes = lanes_in[i];
 		if (x->lanes)
 			event = run_in_space(x, out);
 	}
 	return event;
 }
 
-static void begin_access(struct access *x, struct vsimt_warp_state *warp,
-			 const struct vsimt_decoded *op, u32 space, u32 lanes)
-{
-	x->warp = warp;
-	x->op = op;
-	x->space = space;
-	x->lanes = lanes;
-	find_addresses(x);
-}
-
 enum vsimt_event vsimt_run_memory(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 				  u32 lanes, struct vsimt_step *out)
 {
-	struct access x;
+	struct access x = { warp, op, vsimt_insn_space(&op->insn), lanes, &out->fault, out->spans };
+	enum vsimt_event event;
 
-	begin_access(&x, warp, op, vsimt_insn_space(&op->insn), lanes);
-	return x.space == VSIMT_F_GENERIC ? run_generic(&x, out) : run_in_space(&x, out);
+	event = x.space == VSIMT_F_GENERIC ? run_generic(&x, out) : run_in_space(&x, out);
+	out->nr_spans = x.nr_spans;
+	return event;
 }
 
 /**
@@ -333,13 +344,15 @@ enum vsimt_event vsimt_run_memory(struct vsimt_warp_state *warp, const struct vs
  */
 bool vsimt_warp_apply(struct vsimt_warp_state *warp, struct vsimt_lane_fault *fault)
 {
-	struct access x;
+	struct vsimt_span spans[VSIMT_WARP_SIZE];
+	struct access x = {
+		warp, warp->pending, VSIMT_F_GLOBAL, warp->pending_lanes, fault, spans,
+	};
 	bool done;
 
-	begin_access(&x, warp, warp->pending, VSIMT_F_GLOBAL, warp->pending_lanes);
 	/* Release for a store, and acquire for a load, against the process's threads. */
 	smp_wmb();
-	done = perform(&x, fault);
+	done = perform(&x);
 	/* See above. */
 	smp_rmb();
 	return done;

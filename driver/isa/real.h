@@ -62,11 +62,4 @@ struct vsimt_real vsimt_real_sqrt(struct vsimt_real x);
 struct vsimt_real vsimt_real_rint(struct vsimt_real x, u32 flags);
 u32 vsimt_real_compare(struct vsimt_real a, struct vsimt_real b);
 
-/* Good to about 30 bits, so within an ulp of an f32. */
-struct vsimt_real vsimt_real_ex2(struct vsimt_real x);
-struct vsimt_real vsimt_real_lg2(struct vsimt_real x);
-struct vsimt_real vsimt_real_sin(struct vsimt_real x);
-struct vsimt_real vsimt_real_cos(struct vsimt_real x);
-struct vsimt_real vsimt_real_tanh(struct vsimt_real x);
-
 #endif /* VSIMT_ISA_REAL_H */

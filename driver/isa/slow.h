@@ -28,10 +28,28 @@ enum vsimt_event vsimt_run_exit(struct vsimt_warp_state *warp, const struct vsim
 enum vsimt_event vsimt_run_control(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 				   u32 lanes, struct vsimt_step *out, u64 now);
 
-u32 vsimt_shuffle_source(u8 mode, u32 lane, u32 b, u32 c, bool *in_range);
 enum vsimt_event vsimt_fault(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 			     u32 lane, u32 code, u64 address, struct vsimt_lane_fault *fault);
 u32 vsimt_thread_index(const struct vsimt_warp_state *warp, u32 lane, u32 dimension);
+
+/* The lane that @lane reads in a shuffle: itself, if the other is out of range. */
+static __always_inline u32 vsimt_shuffle_source(u8 mode, u32 lane, u32 b, u32 c, bool *in_range)
+{
+	s32 segment = c >> 8 & 31, first = lane & segment;
+	s32 bound = first | (c & 31 & ~segment), offset = b & 31, source;
+
+	if (mode == VSIMT_SHFL_UP)
+		source = (s32)lane - offset;
+	else if (mode == VSIMT_SHFL_DOWN)
+		source = lane + offset;
+	else if (mode == VSIMT_SHFL_BFLY)
+		source = lane ^ offset;
+	else
+		source = first | (offset & ~segment);
+
+	*in_range = mode == VSIMT_SHFL_UP ? source >= bound : source <= bound;
+	return (*in_range ? (u32)source : lane) % VSIMT_WARP_SIZE;
+}
 
 /* One of ntid, ctaid and nctaid. */
 static __always_inline u32 vsimt_shape_sreg(const struct vsimt_cta_state *cta, u8 sreg)
@@ -41,23 +59,6 @@ static __always_inline u32 vsimt_shape_sreg(const struct vsimt_cta_state *cta, u
 	if (sreg <= VSIMT_SR_NTID_Z)
 		return cta->grid->ntid[dimension];
 	return sreg <= VSIMT_SR_CTAID_Z ? cta->ctaid[dimension] : cta->grid->nctaid[dimension];
-}
-
-/* Add to the @count spans so far, extending the last one where that will do. */
-static __always_inline u32 vsimt_add_span(struct vsimt_step *out, u32 count, u64 address, u32 bytes)
-{
-	if (count) {
-		struct vsimt_span *last = &out->spans[count - 1];
-
-		if (address == last->address + last->bytes && last->bytes + bytes <= 512) {
-			last->bytes += bytes;
-			return count;
-		}
-		if (address >= last->address && address + bytes <= last->address + last->bytes)
-			return count;
-	}
-	out->spans[count] = (struct vsimt_span){ address, bytes };
-	return count + 1;
 }
 
 #endif /* VSIMT_ISA_SLOW_H */

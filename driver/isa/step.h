@@ -86,7 +86,7 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 	u32 lanes = warp->active & vsimt_pred(warp, op->insn.guard), pred;
 	enum vsimt_event event = VSIMT_EVENT_NONE;
 	vec low[ROW_VECS], high[ROW_VECS];
-	struct vsimt_octets octets;
+	struct vsimt_halves halves;
 
 	if (!lanes)
 		goto next;
@@ -208,19 +208,22 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		ROW_SET(high, vec_splat(step_param(warp, op)[1]));
 		goto store_pair;
 
-	case VSIMT_FORM_LD_SHARED:
-	case VSIMT_FORM_ST_SHARED:
-		if (lanes != VSIMT_ALL_LANES || !shared_octets(&octets, warp, op, out))
+	case VSIMT_FORM_SHARED:
+		if (lanes != VSIMT_ALL_LANES || !shared_halves(&halves, warp, op, out))
 			goto memory;
 		event = VSIMT_EVENT_SHARED;
-		goto octets;
-	case VSIMT_FORM_LD_GLOBAL:
-	case VSIMT_FORM_ST_GLOBAL:
-		if (lanes != VSIMT_ALL_LANES || !global_octets(&octets, warp, op, out))
+		goto halves;
+	case VSIMT_FORM_LOCAL:
+		if (lanes != VSIMT_ALL_LANES || !local_halves(&halves, warp, op, out))
+			goto memory;
+		event = VSIMT_EVENT_LOCAL;
+		goto halves;
+	case VSIMT_FORM_GLOBAL:
+		if (lanes != VSIMT_ALL_LANES || !global_halves(&halves, warp, op, out))
 			goto memory;
 		event = (op->insn.flags & VSIMT_F_SPACE) == VSIMT_F_CONST ? VSIMT_EVENT_CONST :
 									    VSIMT_EVENT_GLOBAL;
-		goto octets;
+		goto halves;
 
 	case VSIMT_FORM_BRA:
 		step_branch(warp, op, lanes);
@@ -248,12 +251,12 @@ floating:
 memory:
 	event = vsimt_run_memory(warp, op, lanes, out);
 	goto next;
-octets:
+halves:
 	if (op->insn.op == VSIMT_OPC_ST) {
-		store_octets(&octets, b);
+		store_halves(&halves, b);
 		goto next;
 	}
-	load_octets(&octets, low);
+	load_halves(&halves, low);
 	goto store;
 store_pred:
 	vsimt_set_pred(warp, op->insn.d, lanes, op->traits & VSIMT_TRAIT_NEGATE ? ~pred : pred);

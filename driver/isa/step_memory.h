@@ -1,138 +1,128 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The inline loads and stores: 32 bits for each lane of a full warp, where every
- * octet (eight lanes) touches one word, or every octet touches eight consecutive
- * words. That covers rows, columns and tiles. All else, faults included, is left
- * to vsimt_run_memory().
+ * The inline loads and stores: 32 bits for each lane of a full warp, where each
+ * half of the warp touches one word, or each touches sixteen consecutive words.
+ * That covers rows, broadcasts and tiles. All else, faults included, is left to
+ * vsimt_run_memory().
  */
 #ifndef VSIMT_ISA_STEP_MEMORY_H
 #define VSIMT_ISA_STEP_MEMORY_H
 
 #include <linux/minmax.h>
 
-#include "isa/slow.h"
 #include "isa/space.h"
 #include "isa/vector.h"
 
-#define OCTET_LANES	8
-#define OCTETS		(VSIMT_WARP_SIZE / OCTET_LANES)
-#define for_each_octet(i) VEC_UNROLL for (u32 i = 0; i < OCTETS; i++)
+#define HALF_LANES	(VSIMT_WARP_SIZE / 2)
+#define HALF_BYTES	(4 * HALF_LANES)
 
 /**
- * struct vsimt_octets - a regular access
- * @bytes: what each octet touches, 4 or 32
- * @low: the lowest of the octets' address registers
- * @extent: bytes from there to the end of the highest octet
- * @offsets: of each octet from @low
- * @at: where @low lies on the host
+ * struct vsimt_halves - a regular access
+ * @bytes: what each half touches: 4 or HALF_BYTES
+ * @at: where each half's bytes lie on the host
  */
-struct vsimt_octets {
+struct vsimt_halves {
 	u32 bytes;
-	u32 low;
-	u64 extent;
-	u32 offsets[OCTETS];
-	u8 *at;
+	u8 *at[2];
 };
 
-static __always_inline bool find_octets(struct vsimt_octets *x, const struct vsimt_row *addresses)
+static __always_inline bool row_is_uniform(const struct vsimt_row *row)
 {
-	vec spread = vec_splat(0), ragged = vec_splat(0);
-	u32 low = U32_MAX, high = 0, any = 0;
+	vec differ = vec_splat(0);
 
-	for_each_vec(i) {
-		vec step = vec_of(addresses, i) - addresses->lane[i * VEC_LANES & -OCTET_LANES];
-
-		spread |= step;
-		ragged |= step ^ vec_lane_ids(i) % OCTET_LANES * 4;
-	}
-	if (!vec_is_zero(ragged) && !vec_is_zero(spread))
-		return false;
-
-	for_each_octet(i) {
-		x->offsets[i] = addresses->lane[i * OCTET_LANES];
-		low = min(low, x->offsets[i]);
-		high = max(high, x->offsets[i]);
-		any |= x->offsets[i];
-	}
-	for_each_octet(i)
-		x->offsets[i] -= low;
-	x->bytes = vec_is_zero(spread) ? 4 : 4 * OCTET_LANES;
-	x->low = low;
-	x->extent = (u64)high - low + x->bytes;
-	return any % 4 == 0 && low + x->extent <= BIT_ULL(32);
+	for_each_vec(i)
+		differ |= vec_of(row, i) ^ row->lane[0];
+	return vec_is_zero(differ);
 }
 
-static __always_inline bool place_octets(struct vsimt_octets *x, const struct vsimt_range *range,
-					 u64 address, struct vsimt_step *out)
+static __always_inline bool find_halves(struct vsimt_halves *x, const struct vsimt_row *addresses)
 {
-	u32 count = 0;
+	u32 stride = addresses->lane[1] - addresses->lane[0];
+	vec differ = vec_splat(stride & ~4);
 
-	x->at = vsimt_range_at(range, address, x->extent);
-	if (unlikely(!x->at || address % 4))
-		return false;
-
-	/* The extent is itself untrusted, so a mispredicted check must cancel it too. */
-	for_each_octet(i) {
-		count = vsimt_add_span(out, count, address + x->offsets[i], x->bytes);
-		x->offsets[i] &= array_index_mask_nospec(address - range->address + x->offsets[i],
-							 range->size);
-	}
-	out->nr_spans = count;
-	return true;
+	for_each_vec(i)
+		differ |= (vec_of(addresses, i) - addresses->lane[i * VEC_LANES & HALF_LANES]) ^
+			  (vec_lane_ids(i) % HALF_LANES * 4 & -(stride / 4));
+	x->bytes = stride ? HALF_BYTES : 4;
+	return vec_is_zero(differ);
 }
 
-static __always_inline bool shared_octets(struct vsimt_octets *x,
+static __always_inline bool place_halves(struct vsimt_halves *x, const struct vsimt_range *range,
+					 u64 first, u64 second, struct vsimt_step *out)
+{
+	bool adjacent = second == first + x->bytes;
+
+	x->at[0] = vsimt_range_at(range, first, x->bytes);
+	x->at[1] = vsimt_range_at(range, second, x->bytes);
+	out->spans[0] = (struct vsimt_span){ first, x->bytes << adjacent };
+	out->spans[1] = (struct vsimt_span){ second, x->bytes };
+	out->nr_spans = 2 - (adjacent | (second == first));
+	return likely(x->at[0] && x->at[1] && (first | second) % 4 == 0);
+}
+
+static __always_inline bool shared_halves(struct vsimt_halves *x,
 					  const struct vsimt_warp_state *warp,
 					  const struct vsimt_decoded *op, struct vsimt_step *out)
 {
+	const struct vsimt_row *row = vsimt_source(warp, op->a);
 	struct vsimt_range range = vsimt_shared_range(warp->cta);
 
-	return find_octets(x, vsimt_source(warp, op->a)) &&
-	       place_octets(x, &range, x->low + op->insn.imm, out);
+	return find_halves(x, row) && place_halves(x, &range, row->lane[0] + op->insn.imm,
+						   row->lane[HALF_LANES] + op->insn.imm, out);
 }
 
-static __always_inline bool global_octets(struct vsimt_octets *x,
+static __always_inline bool global_halves(struct vsimt_halves *x,
 					  const struct vsimt_warp_state *warp,
 					  const struct vsimt_decoded *op, struct vsimt_step *out)
 {
 	const struct vsimt_row *rows = vsimt_source(warp, op->a);
-	vec differ = vec_splat(0);
-	u64 address;
+	u32 first = rows->lane[0], second = rows->lane[HALF_LANES];
+	u64 base = ((u64)rows[1].lane[0] << 32) + op->insn.imm;
 
-	for_each_vec(i)
-		differ |= vec_of(&rows[1], i) ^ rows[1].lane[0];
-	if (!vec_is_zero(differ) || !find_octets(x, rows))
+	/* Low words that wrap round are not consecutive addresses. */
+	if (!row_is_uniform(rows + 1) || !find_halves(x, rows) ||
+	    max(first, second) > U32_MAX - HALF_BYTES)
 		return false;
-	address = ((u64)rows[1].lane[0] << 32 | x->low) + op->insn.imm;
-	return place_octets(x, vsimt_vm_find(warp->cta->grid->vm, address), address, out);
+	return place_halves(x, vsimt_vm_find(warp->cta->grid->vm, base + first), base + first,
+			    base + second, out);
 }
 
-static __always_inline u8 *octet_of(const struct vsimt_octets *x, u32 i)
+/* One offset in every lane's local memory is a row. */
+static __always_inline bool local_halves(struct vsimt_halves *x,
+					 const struct vsimt_warp_state *warp,
+					 const struct vsimt_decoded *op, struct vsimt_step *out)
 {
-	return x->at + x->offsets[i * VEC_LANES / OCTET_LANES];
+	const struct vsimt_row *row = vsimt_source(warp, op->a);
+	struct vsimt_range range = vsimt_space_range(warp, VSIMT_F_LOCAL, 0);
+	u64 offset = vsimt_local_offset(row->lane[0] + op->insn.imm, 0);
+
+	range.size = vsimt_local_offset(round_down(range.size, 4), 0);
+	x->bytes = HALF_BYTES;
+	return row_is_uniform(row) && place_halves(x, &range, offset, offset + HALF_BYTES, out);
 }
 
-static __always_inline void load_octets(const struct vsimt_octets *x, vec *values)
+static __always_inline u8 *half_of(const struct vsimt_halves *x, u32 i)
 {
-	if (x->bytes == 4) {
-		for_each_vec(i)
-			values[i] = vec_splat(*(u32 *)octet_of(x, i));
-	} else {
-		for_each_vec(i)
-			values[i] = vec_load(octet_of(x, i) + i * VEC_LANES % OCTET_LANES * 4);
-	}
+	return x->at[i * VEC_LANES / HALF_LANES];
+}
+
+static __always_inline void load_halves(const struct vsimt_halves *x, vec *values)
+{
+	if (x->bytes == 4)
+		ROW_SET(values, vec_splat(*(u32 *)half_of(x, i)));
+	else
+		ROW_SET(values, vec_load(half_of(x, i) + i * VEC_LANES % HALF_LANES * 4));
 }
 
 /* Where lanes share a word, the highest wins. */
-static __always_inline void store_octets(const struct vsimt_octets *x, const struct vsimt_row *row)
+static __always_inline void store_halves(const struct vsimt_halves *x, const struct vsimt_row *row)
 {
 	if (x->bytes == 4) {
-		for_each_octet(i)
-			WRITE_ONCE(*(u32 *)(x->at + x->offsets[i]),
-				   row->lane[(i + 1) * OCTET_LANES - 1]);
+		WRITE_ONCE(*(u32 *)x->at[0], row->lane[HALF_LANES - 1]);
+		WRITE_ONCE(*(u32 *)x->at[1], row->lane[VSIMT_WARP_SIZE - 1]);
 	} else {
 		for_each_vec(i)
-			vec_store(octet_of(x, i) + i * VEC_LANES % OCTET_LANES * 4, vec_of(row, i));
+			vec_store(half_of(x, i) + i * VEC_LANES % HALF_LANES * 4, vec_of(row, i));
 	}
 }
 

@@ -12,8 +12,8 @@
 #include "isa/slow.h"
 #include "uapi/vsimt.h"
 
-#define COLLECTIVE_EFFORT	200
-#define MATCH_EFFORT		1000
+#define COLLECTIVE_EFFORT	150
+#define MATCH_EFFORT		3000
 
 static const struct vsimt_decoded *blocked_op(const struct vsimt_warp_state *warp, u32 lane)
 {
@@ -23,25 +23,6 @@ static const struct vsimt_decoded *blocked_op(const struct vsimt_warp_state *war
 static u32 members_of(const struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lane)
 {
 	return vsimt_lane_e(warp, op, lane) | BIT(lane);
-}
-
-/* The lane that @lane reads in a shuffle: itself, if the other is out of range. */
-u32 vsimt_shuffle_source(u8 mode, u32 lane, u32 b, u32 c, bool *in_range)
-{
-	s32 segment = c >> 8 & 31, first = lane & segment;
-	s32 bound = first | (c & 31 & ~segment), offset = b & 31, source;
-
-	if (mode == VSIMT_SHFL_UP)
-		source = (s32)lane - offset;
-	else if (mode == VSIMT_SHFL_DOWN)
-		source = lane + offset;
-	else if (mode == VSIMT_SHFL_BFLY)
-		source = lane ^ offset;
-	else
-		source = first | (offset & ~segment);
-
-	*in_range = mode == VSIMT_SHFL_UP ? source >= bound : source <= bound;
-	return (*in_range ? (u32)source : lane) % VSIMT_WARP_SIZE;
 }
 
 static bool vote(u8 mode, u32 voters, u32 ayes)
@@ -122,10 +103,11 @@ static void collect(struct vsimt_warp_state *warp, const struct vsimt_decoded *o
 		}
 		if (insn->op == VSIMT_OPC_BALLOT)
 			result = x->ayes & members;
-		else if (insn->op == VSIMT_OPC_MATCH)
-			result = match(insn->mode, x->values, members, x->values[lane]);
-		else if (members != last_members)
+		else if (insn->op == VSIMT_OPC_REDUX && members != last_members)
 			result = reduce(insn, x->values, members);
+		else if (insn->op == VSIMT_OPC_MATCH &&
+			 (members != last_members || !(result & BIT(lane))))
+			result = match(insn->mode, x->values, members, x->values[lane]);
 		last_members = members;
 		vsimt_lane_put(warp, op, lane, result);
 	}
@@ -193,7 +175,7 @@ static void release_complete_groups(struct vsimt_warp_state *warp)
 }
 
 /* Describe the barrier that @op names in the lowest live lane. */
-static enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
+static inline enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 			       u32 votes,
 			       struct vsimt_step *out)
 {
@@ -207,8 +189,8 @@ static enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt
 	out->arrival = (struct vsimt_arrival){
 		.id = id % VSIMT_ISA_BARRIERS,
 		.warps = DIV_ROUND_UP(threads, VSIMT_WARP_SIZE),
-		.threads = hweight32(warp->live),
-		.votes = hweight32(votes),
+		.threads = warp->live == VSIMT_ALL_LANES ? VSIMT_WARP_SIZE : hweight32(warp->live),
+		.votes = votes ? hweight32(votes) : 0,
 		.waits = reduces || op->insn.mode == VSIMT_BAR_SYNC,
 		.reduces = reduces,
 	};
@@ -237,7 +219,7 @@ static enum vsimt_event carry_on(struct vsimt_warp_state *warp, const struct vsi
 	vsimt_flow_park(warp, vsimt_pc(warp, op) + 1, warp->active & ~lanes);
 	if (warp->syncing) {
 		release_complete_groups(warp);
-		out->effort += 4 * MATCH_EFFORT;
+		out->effort += 2 * MATCH_EFFORT;
 	}
 	if (!warp->nr_paths)
 		return arrive_together(warp, out);

@@ -117,7 +117,6 @@ static __always_inline vec vec_mul_high_signed(vec a, vec b)
 
 #define VEC_CMP_UNORDERED	3
 
-/* Every NaN becomes 0x7fffffff. */
 static __always_inline vec vec_from_float(vsimt_f32x8 x)
 {
 	return (vec)__builtin_ia32_blendvps256(x, (vsimt_f32x8)vec_splat(S32_MAX),
@@ -137,6 +136,11 @@ static __always_inline vec vec_fsub(vec a, vec b)
 static __always_inline vec vec_fmul(vec a, vec b)
 {
 	return vec_from_float((vsimt_f32x8)a * (vsimt_f32x8)b);
+}
+
+static __always_inline vec vec_fdiv(vec a, vec b)
+{
+	return vec_from_float((vsimt_f32x8)a / (vsimt_f32x8)b);
 }
 
 static __always_inline vec vec_fma(vec a, vec b, vec c)

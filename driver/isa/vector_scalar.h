@@ -3,6 +3,8 @@
 #ifndef VSIMT_ISA_VECTOR_SCALAR_H
 #define VSIMT_ISA_VECTOR_SCALAR_H
 
+#include "isa/scalar.h"
+
 #define VEC_LANES	1
 #define VEC_IS_AVX2	false
 #define VEC_UNROLL
@@ -87,10 +89,16 @@ static __always_inline vec vec_mul_high_signed(vec a, vec b)
 	return (s64)(s32)a * (s32)b >> 32;
 }
 
-/* Declared for code that VEC_IS_AVX2 removes. */
-vec vec_fadd(vec a, vec b);
-vec vec_fsub(vec a, vec b);
-vec vec_fmul(vec a, vec b);
-vec vec_fma(vec a, vec b, vec c);
+/* f32, rounded to nearest. Every NaN becomes 0x7fffffff. */
+static __always_inline vec vec_float(u8 opcode, vec a, vec b, vec c)
+{
+	return vsimt_float_op(&(struct vsimt_insn){ .op = opcode, .type = VSIMT_T_F32 }, a, b, c);
+}
+
+#define vec_fadd(a, b)		vec_float(VSIMT_OPC_ADD, a, b, 0)
+#define vec_fsub(a, b)		vec_float(VSIMT_OPC_SUB, a, b, 0)
+#define vec_fmul(a, b)		vec_float(VSIMT_OPC_MUL, a, b, 0)
+#define vec_fdiv(a, b)		vec_float(VSIMT_OPC_DIV, a, b, 0)
+#define vec_fma(a, b, c)	vec_float(VSIMT_OPC_MAD, a, b, c)
 
 #endif /* VSIMT_ISA_VECTOR_SCALAR_H */

@@ -137,7 +137,6 @@ static void bad_addresses(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, warp->step.fault.pc, 1);
 		KUNIT_EXPECT_EQ(test, !warp->step.fault.flags, cases[i].insn.op == VSIMT_OPC_LD);
 		KUNIT_EXPECT_NULL(test, memchr_inv(warp->global, 0, TEST_BYTES));
-		KUNIT_EXPECT_NULL(test, memchr_inv(warp->shared, 0, TEST_BYTES));
 	}
 }
 

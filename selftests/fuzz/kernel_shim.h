@@ -35,8 +35,8 @@
 #define __packed	ATTRIBUTE(packed)
 #define __printf(a, b)	ATTRIBUTE(format(printf, a, b))
 #define noinline	ATTRIBUTE(__noinline__)
-#define likely(x)	(x)
-#define unlikely(x)	(x)
+#define likely(x)	__builtin_expect(!!(x), 1)
+#define unlikely(x)	__builtin_expect(!!(x), 0)
 
 #define BIT(n)			(1UL << (n))
 #define BIT_ULL(n)		(1ULL << (n))

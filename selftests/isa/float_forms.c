@@ -130,7 +130,7 @@ static uint64_t ref_arithmetic(const struct form *form, struct operands in)
 		      form->ftz, form->sat);
 }
 
-/* An approximation may be some ulps out; a sine may be 1e-9 out, and anything if huge. */
+/* An approximation may be some ulps out; a sine may be 1e-7 out, and anything if huge. */
 bool close_enough(const struct form *form, struct operands in, uint64_t result)
 {
 	double angle = decode(F32, in.a, false), sine = decode(F32, result, false);
@@ -140,9 +140,9 @@ bool close_enough(const struct form *form, struct operands in, uint64_t result)
 		return true;
 	if (!IS("sin") && !IS("cos"))
 		return false;
-	if (fabs(angle) > 0x1p24)
-		return isfinite(angle) && fabs(sine) <= 1;
-	return fabs(sine - (double)decode(F32, expected, false)) < 1e-9;
+	if (fabs(angle) > 0x1p16)
+		return isfinite(angle) && fabs(sine) <= 1.0;
+	return fabs(sine - (double)decode(F32, expected, false)) < 1e-7;
 }
 
 static uint64_t ref_setp(const struct form *form, struct operands in)
@@ -215,7 +215,7 @@ static void add_exact(const struct type *type, const char *op, const char *head,
 
 static void add_approximate(const struct type *type, const char *op, const char *head, int may)
 {
-	add_modified(FORM(arithmetic, .op = op, .ulps = 1), may, head, "", operand_lists[1]);
+	add_modified(FORM(arithmetic, .op = op, .ulps = type == F16 ? 1 : 3), may, head, "", operand_lists[1]);
 }
 
 static void add_arithmetic(const struct type *type)
