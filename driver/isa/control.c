@@ -5,6 +5,7 @@
 #include "core/cycles.h"
 #include "isa/flow.h"
 #include "isa/opcode.h"
+#include "isa/shuffle.h"
 #include "isa/slow.h"
 #include "uapi/vsimt.h"
 
@@ -89,13 +90,11 @@ static void read_sreg(struct vsimt_warp_state *warp, const struct vsimt_decoded 
 
 static void test_shuffle(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes)
 {
-	u32 result = 0;
-	bool in_range;
+	u32 result = 0, outside;
 
 	vsimt_for_each_lane(lane, lanes) {
-		vsimt_shuffle_source(op->insn.mode, lane, vsimt_lane_b(warp, op, lane),
-				     vsimt_lane_c(warp, op, lane), &in_range);
-		result |= (u32)in_range << lane;
+		vsimt_shuffle_source(warp, op, lane, &outside);
+		result |= ~outside & BIT(lane);
 	}
 	vsimt_set_pred(warp, op->insn.d, lanes, result);
 }

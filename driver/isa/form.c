@@ -109,8 +109,7 @@ static enum vsimt_form param_form(struct vsimt_decoded *op, const struct vsimt_k
 	const struct vsimt_insn *insn = &op->insn;
 	u32 bytes = vsimt_insn_bytes(insn), offset = insn->imm;
 
-	if (insn->a != VSIMT_I(0) || !(BIT(insn->type) & (WORD | PAIR)) || offset % bytes ||
-	    (u64)offset + bytes > kernel->param_bytes)
+	if (insn->a != VSIMT_I(0) || offset % bytes || (u64)offset + bytes > kernel->param_bytes)
 		return VSIMT_FORM_MEMORY;
 	op->target = offset;
 	return bytes == 8 ? VSIMT_FORM_LD_PARAM64 : VSIMT_FORM_LD_PARAM;
@@ -120,15 +119,20 @@ static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_
 {
 	const struct vsimt_insn *insn = &op->insn;
 
-	if (insn->flags & ~(VSIMT_F_SPACE | VSIMT_F_CACHE))
+	if (insn->flags & (VSIMT_F_ORDERED | VSIMT_F_WIDE) || !(BIT(insn->type) & (WORD | PAIR)) ||
+	    vsimt_insn_bytes(insn) > 8)
 		return VSIMT_FORM_MEMORY;
-	if (vsimt_insn_space(insn) == VSIMT_F_PARAM)
+
+	switch (vsimt_insn_space(insn)) {
+	case VSIMT_F_PARAM:
 		return param_form(op, kernel);
-	if (!(BIT(insn->type) & WORD))
-		return VSIMT_FORM_MEMORY;
-	if (vsimt_insn_space(insn) == VSIMT_F_SHARED)
+	case VSIMT_F_SHARED:
 		return VSIMT_FORM_SHARED;
-	return vsimt_insn_space(insn) == VSIMT_F_LOCAL ? VSIMT_FORM_LOCAL : VSIMT_FORM_GLOBAL;
+	case VSIMT_F_LOCAL:
+		return vsimt_insn_bytes(insn) == 4 ? VSIMT_FORM_LOCAL : VSIMT_FORM_MEMORY;
+	default:
+		return VSIMT_FORM_GLOBAL;
+	}
 }
 
 static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)
@@ -146,7 +150,11 @@ static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kern
 	case VSIMT_OPC_ATOM ... VSIMT_OPC_CAS:
 		return VSIMT_FORM_MEMORY;
 	case VSIMT_OPC_SHFL:
-	case VSIMT_OPC_VOTE ... VSIMT_OPC_SYNCWARP:
+		return VSIMT_FORM_SHFL;
+	case VSIMT_OPC_BALLOT:
+		return VSIMT_FORM_BALLOT;
+	case VSIMT_OPC_VOTE:
+	case VSIMT_OPC_MATCH ... VSIMT_OPC_SYNCWARP:
 		return VSIMT_FORM_COLLECTIVE;
 	case VSIMT_OPC_BAR ... VSIMT_OPC_BARVOTE:
 		return VSIMT_FORM_BARRIER;

@@ -14,7 +14,7 @@
 #include "uapi/vsimt.h"
 
 #define ACCESS_EFFORT	200
-#define ATOMIC_EFFORT	2000
+#define ATOMIC_EFFORT	3000
 
 /* A process that keeps changing a word must not be able to hold a worker for ever. */
 #define MAX_RETRIES	256

@@ -32,25 +32,6 @@ enum vsimt_event vsimt_fault(const struct vsimt_warp_state *warp, const struct v
 			     u32 lane, u32 code, u64 address, struct vsimt_lane_fault *fault);
 u32 vsimt_thread_index(const struct vsimt_warp_state *warp, u32 lane, u32 dimension);
 
-/* The lane that @lane reads in a shuffle: itself, if the other is out of range. */
-static __always_inline u32 vsimt_shuffle_source(u8 mode, u32 lane, u32 b, u32 c, bool *in_range)
-{
-	s32 segment = c >> 8 & 31, first = lane & segment;
-	s32 bound = first | (c & 31 & ~segment), offset = b & 31, source;
-
-	if (mode == VSIMT_SHFL_UP)
-		source = (s32)lane - offset;
-	else if (mode == VSIMT_SHFL_DOWN)
-		source = lane + offset;
-	else if (mode == VSIMT_SHFL_BFLY)
-		source = lane ^ offset;
-	else
-		source = first | (offset & ~segment);
-
-	*in_range = mode == VSIMT_SHFL_UP ? source >= bound : source <= bound;
-	return (*in_range ? (u32)source : lane) % VSIMT_WARP_SIZE;
-}
-
 /* One of ntid, ctaid and nctaid. */
 static __always_inline u32 vsimt_shape_sreg(const struct vsimt_cta_state *cta, u8 sreg)
 {

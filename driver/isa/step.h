@@ -18,6 +18,7 @@
 
 #include "isa/flow.h"
 #include "isa/form.h"
+#include "isa/shuffle.h"
 #include "isa/slow.h"
 #include "isa/step_memory.h"
 #include "isa/vector.h"
@@ -67,6 +68,7 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 #define A	vec_of(a, i)
 #define B	vec_of(b, i)
 #define C	vec_of(vsimt_source(warp, op->c), i)
+#define E	vec_of(vsimt_source(warp, op->e), i)
 #define A_HIGH	vec_of(a + 1, i)
 #define B_HIGH	vec_of(b + 1, i)
 
@@ -85,7 +87,7 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 	const struct vsimt_row *a = vsimt_source(warp, op->a), *b = vsimt_source(warp, op->b);
 	u32 lanes = warp->active & vsimt_pred(warp, op->insn.guard), pred;
 	enum vsimt_event event = VSIMT_EVENT_NONE;
-	vec low[ROW_VECS], high[ROW_VECS];
+	vec low[ROW_VECS], high[ROW_VECS], outside;
 	struct vsimt_halves halves;
 
 	if (!lanes)
@@ -225,6 +227,17 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 									    VSIMT_EVENT_GLOBAL;
 		goto halves;
 
+	case VSIMT_FORM_SHFL:
+		if (lanes != VSIMT_ALL_LANES)
+			goto collective;
+		ROW_SET(low, vec_gather(a, vsimt_shuffle_source(warp, op, i, &outside)));
+		goto store;
+	case VSIMT_FORM_BALLOT:
+		if (lanes != VSIMT_ALL_LANES)
+			goto collective;
+		ROW_SET(low, (E | vec_splat(1) << vec_lane_ids(i)) & vsimt_pred(warp, op->insn.a));
+		goto store;
+
 	case VSIMT_FORM_BRA:
 		step_branch(warp, op, lanes);
 		return VSIMT_EVENT_NONE;
@@ -233,7 +246,7 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 	case VSIMT_FORM_BARRIER:
 		return vsimt_run_barrier(warp, op, lanes, out);
 	case VSIMT_FORM_COLLECTIVE:
-		return vsimt_run_collective(warp, op, lanes, out);
+		goto collective;
 	case VSIMT_FORM_CONTROL:
 		return vsimt_run_control(warp, op, lanes, out, now);
 	case VSIMT_FORM_MEMORY:
@@ -245,6 +258,8 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		goto next;
 	}
 
+collective:
+	return vsimt_run_collective(warp, op, lanes, out);
 floating:
 	(VEC_IS_AVX2 ? vsimt_run_float_avx2 : vsimt_run_alu)(warp, op, lanes, out);
 	goto next;
@@ -256,7 +271,11 @@ halves:
 		store_halves(&halves, b);
 		goto next;
 	}
-	load_halves(&halves, low);
+	if (halves.size == 8) {
+		load_pairs(&halves, low, high);
+		goto store_pair;
+	}
+	load_words(&halves, low);
 	goto store;
 store_pred:
 	vsimt_set_pred(warp, op->insn.d, lanes, op->traits & VSIMT_TRAIT_NEGATE ? ~pred : pred);
@@ -273,6 +292,7 @@ next:
 #undef A
 #undef B
 #undef C
+#undef E
 #undef A_HIGH
 #undef B_HIGH
 

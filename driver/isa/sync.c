@@ -9,6 +9,7 @@
 
 #include "isa/flow.h"
 #include "isa/scalar.h"
+#include "isa/shuffle.h"
 #include "isa/slow.h"
 #include "uapi/vsimt.h"
 
@@ -36,8 +37,9 @@ static u32 match(u8 mode, const u64 *values, u32 members, u64 value)
 {
 	u32 same = 0;
 
-	vsimt_for_each_lane(lane, members)
-		same |= (u32)(values[lane] == value) << lane;
+	for (u32 lane = VSIMT_WARP_SIZE; lane--;)
+		same = same << 1 | (values[lane] == value);
+	same &= members;
 	return mode == VSIMT_MATCH_ANY || same == members ? same : 0;
 }
 
@@ -71,13 +73,11 @@ static void contribute(const struct vsimt_warp_state *warp, const struct vsimt_d
 static void shuffle(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,
 		    const struct exchange *x)
 {
-	const u32 *b = vsimt_source(warp, op->b)->lane, *c = vsimt_source(warp, op->c)->lane;
-	u32 *d = vsimt_dest(warp, op)->lane;
-	bool in_range;
+	u32 outside;
 
 	vsimt_for_each_lane(lane, lanes)
-		d[lane] = x->values[vsimt_shuffle_source(op->insn.mode, lane, b[lane], c[lane],
-							 &in_range)];
+		vsimt_lane_put(warp, op, lane,
+			       x->values[vsimt_shuffle_source(warp, op, lane, &outside)]);
 }
 
 static void collect(struct vsimt_warp_state *warp, const struct vsimt_decoded *op, u32 lanes,

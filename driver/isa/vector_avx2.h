@@ -35,6 +35,20 @@ static __always_inline void vec_store(void *at, vec value)
 	((struct vsimt_unaligned_vec *)at)->value = value;
 }
 
+static __always_inline void vec_load_pairs(const u32 *at, vec *low, vec *high)
+{
+	vec first = vec_load(at), second = vec_load(at + VEC_LANES);
+
+	*low = SHUFFLE(first, second, 0, 2, 4, 6, 8, 10, 12, 14);
+	*high = SHUFFLE(first, second, 1, 3, 5, 7, 9, 11, 13, 15);
+}
+
+static __always_inline void vec_store_pairs(u32 *at, vec low, vec high)
+{
+	vec_store(at, SHUFFLE(low, high, 0, 8, 1, 9, 2, 10, 3, 11));
+	vec_store(at + VEC_LANES, SHUFFLE(low, high, 4, 12, 5, 13, 6, 14, 7, 15));
+}
+
 static __always_inline vec vec_splat(u32 value)
 {
 	return (vec){} + value;
@@ -60,6 +74,21 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 static __always_inline bool vec_is_zero(vec a)
 {
 	return __builtin_ia32_ptestz256((vsimt_s64x4)a, (vsimt_s64x4)a);
+}
+
+/* Permuting each quarter of the row is faster than the gather instruction. */
+static __always_inline vec vec_gather(const struct vsimt_row *row, vec lanes)
+{
+	vec result = {};
+
+	VEC_UNROLL
+	for (u32 i = 0; i < VSIMT_WARP_SIZE; i += VEC_LANES) {
+		vsimt_s32x8 quarter = (vsimt_s32x8)vec_load(&row->lane[i]);
+
+		result |= (vec)(__builtin_ia32_permvarsi256(quarter, (vsimt_s32x8)lanes) &
+				((lanes & -VEC_LANES) == i));
+	}
+	return result;
 }
 
 static __always_inline vec vec_equal(vec a, vec b)

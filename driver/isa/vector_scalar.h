@@ -20,6 +20,19 @@ static __always_inline void vec_store(void *at, vec value)
 	*(u32 *)at = value;
 }
 
+/* The halves of 64-bit elements. */
+static __always_inline void vec_load_pairs(const u32 *at, vec *low, vec *high)
+{
+	*low = at[0];
+	*high = at[1];
+}
+
+static __always_inline void vec_store_pairs(u32 *at, vec low, vec high)
+{
+	at[0] = low;
+	at[1] = high;
+}
+
 static __always_inline vec vec_splat(u32 value)
 {
 	return value;
@@ -45,6 +58,11 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 static __always_inline bool vec_is_zero(vec a)
 {
 	return !a;
+}
+
+static __always_inline vec vec_gather(const struct vsimt_row *row, vec lanes)
+{
+	return row->lane[lanes];
 }
 
 /* Comparisons give all ones or zero. */

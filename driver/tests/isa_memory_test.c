@@ -36,6 +36,27 @@ static void spans(struct kunit *test)
 	}
 }
 
+/* Each half of the warp has its own base, and its lanes are 0 or 8 bytes apart. */
+static void tiles_of_pairs(struct kunit *test)
+{
+	for (int stride = 0; stride <= 8; stride += 8) {
+		const struct vsimt_insn code[] = {
+			AIM(C_BUFFER, stride),
+			VSIMT_ALU(AND, U32, R(1), R(0), I(16)),
+			VSIMT_ALU3(MADWIDE, U32, R(2), R(1), I(16), R(2)),
+			VSIMT_ST(GLOBAL, U64, R(2), 0, R(0)),
+			VSIMT_INSN(LD, U32, .flags = VSIMT_F_V2, .d = 3, .a = 2),
+		};
+		struct vsimt_test_warp *warp = RUN(test, code);
+
+		EXPECT_ROW(test, warp, 3, stride ? lane : lane | 15);
+		EXPECT_ROW(test, warp, 4, lane & 16);
+		KUNIT_EXPECT_EQ(test, warp->global[64 + 4 * stride + 1], 16);
+		KUNIT_EXPECT_EQ(test, warp->step.nr_spans, 2);
+		expect_span(test, warp, 1, TEST_ADDRESS + 256 + 16 * stride, 8 + 15 * stride);
+	}
+}
+
 static void masked_stores_leave_other_bytes(struct kunit *test)
 {
 	static const struct vsimt_insn code[] = {
@@ -218,6 +239,7 @@ static void log_records(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(spans),
+	KUNIT_CASE(tiles_of_pairs),
 	KUNIT_CASE(masked_stores_leave_other_bytes),
 	KUNIT_CASE(widths_in_every_space),
 	KUNIT_CASE(lanes_in_different_spaces),

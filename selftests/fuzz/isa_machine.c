@@ -230,6 +230,8 @@ static void generalise(struct vsimt_decoded *op)
 {
 	if (op->form >= VSIMT_FORM_MOV && op->form <= VSIMT_FORM_MULWIDE_S)
 		op->form = VSIMT_FORM_INTEGER;
+	else if (op->form == VSIMT_FORM_SHFL || op->form == VSIMT_FORM_BALLOT)
+		op->form = VSIMT_FORM_COLLECTIVE;
 	else if (op->insn.op == VSIMT_OPC_SREG)
 		op->form = VSIMT_FORM_CONTROL;
 	else if (op->insn.op == VSIMT_OPC_LD || op->insn.op == VSIMT_OPC_ST)
