@@ -9,6 +9,8 @@
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define SHOWN_BYTES	40
+#define SPACES		" \t\r\n"
+#define COMMENT_MARK	'\x7f'
 
 static void explain_syntax(struct input *input, const json_error_t *error, bool has_nul)
 {
@@ -17,6 +19,23 @@ static void explain_syntax(struct input *input, const json_error_t *error, bool 
 	input->error = cli_format("%s:%d:%d: not valid JSON: %s%s", input->name, error->line,
 				  error->column, error->text,
 				  encoding ? "; save the file as UTF-8" : "");
+}
+
+/* An object may repeat "comment", and no other key. Give each a mark and a number instead. */
+static void number_comments(char *text)
+{
+	static const char key[] = "\"comment\"";
+	char numbered[sizeof(key)];
+	unsigned int count = 0;
+
+	for (char *at = text; (at = strstr(at, key)); at++) {
+		const char *after = at + strlen(key);
+
+		if (at == text || at[-1] == '\\' || after[strspn(after, SPACES)] != ':')
+			continue;
+		snprintf(numbered, sizeof(numbered), "\"%c%06x\"", COMMENT_MARK, count++ & 0xffffff);
+		memcpy(at, numbered, strlen(key));
+	}
 }
 
 struct node input_parse(struct input *input, const char *name, const char *text, size_t size)
@@ -33,6 +52,10 @@ struct node input_parse(struct input *input, const char *name, const char *text,
 		.text = memcpy(cli_calloc(size + 1, 1), text, size),
 		.root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error),
 	};
+	if (!input->root && json_error_code(&error) == json_error_duplicate_key) {
+		number_comments(input->text);
+		input->root = json_loadb(input->text, size, JSON_REJECT_DUPLICATES, &error);
+	}
 	if (!input->root)
 		explain_syntax(input, &error, memchr(text, 0, size));
 	return (struct node){ .input = input, .value = input->root };
@@ -125,7 +148,7 @@ static unsigned int line_after_marks(const char *text, size_t marks)
 	unsigned int line = 1;
 	bool quoted = false;
 
-	for (; *text && (marks || strchr(" \t\r\n", *text)); text++) {
+	for (; *text && (marks || strchr(SPACES, *text)); text++) {
 		if (quoted && *text == '\\')
 			text++;
 		else if (*text == '"')
@@ -198,7 +221,7 @@ struct node node_at(struct node array, size_t index)
 			      json_array_get(array.value, index) };
 }
 
-static int word_position(const char *words, const char *word)
+int input_word_position(const char *words, const char *word)
 {
 	for (int position = 0; *words; position++) {
 		size_t length = strcspn(words, " ");
@@ -210,6 +233,11 @@ static int word_position(const char *words, const char *word)
 	return -1;
 }
 
+static bool is_comment(const char *key)
+{
+	return *key == COMMENT_MARK || !strcmp(key, "comment");
+}
+
 void node_keys(struct node object, const char *keys)
 {
 	const char *key;
@@ -217,7 +245,7 @@ void node_keys(struct node object, const char *keys)
 
 	node_get(object, "comment");
 	json_object_foreach(object.value, key, value)
-		if (strcmp(key, "comment") && word_position(keys, key) < 0)
+		if (!is_comment(key) && input_word_position(keys, key) < 0)
 			node_fail(node_get(object, key), "unknown key; the keys here are: %s",
 				  keys);
 }
@@ -297,7 +325,7 @@ const char *node_text(struct node node, const char *fallback)
 
 unsigned int node_choice(struct node node, const char *choices)
 {
-	int position = word_position(choices, json_string_value(node.value) ?: "");
+	int position = input_word_position(choices, json_string_value(node.value) ?: "");
 	char *wanted;
 
 	if (position >= 0 || !node.value)

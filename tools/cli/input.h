@@ -55,6 +55,9 @@ void input_check(const struct input *input);
 /* A path that the file gives, which is relative to the file's folder. Free it. */
 char *input_path(const struct input *input, const char *path);
 
+/* The position of @word among the space-separated @words, or -1. */
+int input_word_position(const char *words, const char *word);
+
 void node_fail(struct node node, const char *format, ...) __printf(2, 3);
 
 /* A member that may be absent, one that may not, and an array's item. */

@@ -149,17 +149,13 @@ static uint64_t add_buffer(struct reader *reader, struct scenario_op *op, struct
 static void add_number(struct scenario_op *op, struct node node)
 {
 	const char *key = json_object_iter_key(json_object_iter(node.value));
-	struct node name = node;
-	enum value_type type;
+	int type = json_object_size(node.value) == 1 ? input_word_position(VALUE_TYPES, key) : -1;
 
-	if (json_object_size(node.value) != 1 || !strcmp(key, "comment")) {
-		node_fail(node, "must be a buffer's name, or a number with its type: {\"u32\": 5}");
+	if (type < 0) {
+		node_fail(node, "must be a buffer's name, or a number like {\"u32\": 5} (%s)",
+			  VALUE_TYPES);
 		return;
 	}
-	node_keys(node, VALUE_TYPES);
-	name.value = json_string(key);
-	type = node_choice(name, VALUE_TYPES);
-	json_decref(name.value);
 	*cli_append(op->args, op->arg_count) = (struct scenario_value){
 		.place = node,
 		.bits = value_read(node_get(node, key), type),
