@@ -22,8 +22,9 @@ char *reasons_text(__u32 limiters)
 {
 	char *text = cli_calloc(VSIMT_WAIT_COUNT, VSIMT_NAME_SIZE), *end = text;
 
-	for (int reason = 0; reason < VSIMT_WAIT_COUNT; reason++)
-		if (limiters >> reason & 1)
-			end += sprintf(end, "%s%s", *text ? " and " : "", reason_keys[reason]);
+	for (int reason = 0; reason < VSIMT_WAIT_COUNT; reason++, limiters >>= 1)
+		if (limiters & 1)
+			end += sprintf(end, "%s%s", !*text ? "" : limiters > 1 ? ", " : " and ",
+				       reason_keys[reason]);
 	return text;
 }
