@@ -2,22 +2,30 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The module builds for every kernel without a word from the compiler (W=1),
-# objtool, modpost or sparse.
+# objtool, modpost, kernel-doc or sparse.
 . selftests/lib/tap.sh
+
+complaint='(warning|error):'
 
 silent()
 {
-	local output
+	local status=0
 
-	output=$("$@" 2>&1) || ! echo "$output" || return
-	! grep -Ei -A4 '(warning|error):' <<<"$output"
+	"$@" >"$tmp/log" 2>&1 || status=$?
+	! grep -Ei -m 40 "$complaint" "$tmp/log" && return "$status"
 }
 
-# Unlike make, ccache repeats an unchanged file's warnings, and as quickly.
-export VSIMT_BUILD=$tmp
-for kernel in uml 6.1 6.12; do
-	check "W=1 on $kernel" silent tools/scripts/module $kernel
+# An incremental build repeats no warning, so start afresh if there has ever been one.
+builds_silently()
+{
+	silent tools/scripts/module "$1" || return
+	if grep -Eiq "$complaint" "build/module/$1/build.log"; then
+		VSIMT_BUILD=$tmp silent tools/scripts/module "$1"
+	fi
+}
+
+for kernel in uml debug 6.1 6.12; do
+	check "W=1 on $kernel" builds_silently "$kernel"
 done
-# Sparse follows the kernel's own headers best on x86, and only debug has the KUnit suites there.
-check "W=1 and sparse on debug" silent tools/scripts/module debug C=2
+check "sparse and kernel-doc" silent tools/scripts/module debug C=2
 finish
