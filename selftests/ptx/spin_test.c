@@ -56,6 +56,20 @@ TEST(timer_read_twice_against_rollover)
 		    9ull * LONG_WAIT, 0);
 }
 
+TEST(through_a_volatile_local_variable)
+{
+	expect_wait(_metadata, ".local .u64 now; cvta.local.u64 w, now; mov.u64 u, %clock64;"
+		    "loop: mov.u64 v, %clock64; st.volatile.u64 [w], v; ld.volatile.u64 v, [w];"
+		    "sub.s64 r, v, u; setp.lt.s64 p, r, 1000000000; @p bra loop;", LONG_WAIT, 0);
+}
+
+TEST(duration_loaded_on_each_turn)
+{
+	expect_wait(_metadata, "st.global.u64 [ours], 1000000000; mov.u64 u, %clock64;"
+		    "loop: mov.u64 v, %clock64; ld.global.u64 w, [ours]; sub.s64 r, v, u;"
+		    "setp.lt.s64 p, r, w; @p bra loop;", LONG_WAIT, 0);
+}
+
 TEST(a_deadline_for_each_lane)
 {
 	expect_wait(_metadata, "mad.wide.u32 w, t, 1000000, 1000000000; mov.u64 u, %clock64;"
@@ -80,6 +94,11 @@ TEST(turns_that_can_be_seen_are_all_made)
 
 	run = run_body("", "mov.u64 u, %clock64; loop: add.u32 x, x, 1; mov.u64 v, %clock64;"
 		       "sub.s64 v, v, u; setp.lt.s64 p, v, 100000; @p bra loop;", 1);
+	EXPECT_GT(run->out[0], SHORT_WAIT / SLACK);
+	run = run_body("", ".local .u32 n; st.local.u32 [n], 0; mov.u64 u, %clock64;"
+		       "loop: ld.local.u32 x, [n]; add.u32 x, x, 1; st.local.u32 [n], x;"
+		       "mov.u64 v, %clock64; sub.s64 v, v, u; setp.lt.s64 p, v, 100000;"
+		       "@p bra loop;", 1);
 	EXPECT_GT(run->out[0], SHORT_WAIT / SLACK);
 	/* The condition is false only for 100 cycles in every 2^16. */
 	run = run_body("",

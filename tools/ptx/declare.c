@@ -138,6 +138,8 @@ void ptx_initialise(struct ptx_parser *parser, struct ptx_expr value)
 	if (parser->cursor > PTX_MAX_INITIALISED)
 		ptx_fail(parser->escape, E2BIG, "more than %u bytes of initial values",
 			 PTX_MAX_INITIALISED);
+	if (value.name)
+		ptx_count_node(parser);
 	if (ptx_is_constant(&value))
 		bits = ptx_constant_bits(parser->escape, &value, variable->type);
 	else if (value.kind == PTX_EXPR_NAME && size == (value.byte ? 1 : 8))

@@ -187,11 +187,9 @@ struct ptx_expr ptx_binary(struct ptx_parser *parser, int op, struct ptx_expr a,
 	if (ptx_is_constant(&a) && ptx_is_constant(&b))
 		return fold_reals(parser, op, real_value(&a), real_value(&b));
 	if (op == '|' && b.kind == PTX_EXPR_NAME) {
-		struct ptx_exprs pair = {};
+		struct ptx_exprs first = ptx_add_expr(parser, (struct ptx_exprs){}, a);
 
-		*ptx_push(parser->pool, &pair) = a;
-		*ptx_push(parser->pool, &pair) = b;
-		return ptx_group(PTX_EXPR_PAIR, pair);
+		return ptx_group(PTX_EXPR_PAIR, ptx_add_expr(parser, first, b));
 	}
 	if (a.kind != PTX_EXPR_NAME || (op != '+' && op != '-'))
 		ptx_syntax_error(parser, "this operator needs constants");

@@ -215,8 +215,8 @@ formal
 
 integers
 	: %empty				{ $$ = (struct ptx_exprs){}; }
-	| INTEGER				{ $$ = (struct ptx_exprs){}; *ptx_push(p->pool, &$$) = $1; }
-	| integers ',' INTEGER			{ $$ = $1; *ptx_push(p->pool, &$$) = $3; }
+	| INTEGER				{ $$ = ptx_add_expr(p, (struct ptx_exprs){}, $1); }
+	| integers ',' INTEGER			{ $$ = ptx_add_expr(p, $1, $3); }
 	;
 
 block
@@ -283,8 +283,8 @@ operands
 	;
 
 exprs
-	: expr					{ $$ = (struct ptx_exprs){}; *ptx_push(p->pool, &$$) = $1; }
-	| exprs ',' expr			{ $$ = $1; *ptx_push(p->pool, &$$) = $3; }
+	: expr					{ $$ = ptx_add_expr(p, (struct ptx_exprs){}, $1); }
+	| exprs ',' expr			{ $$ = ptx_add_expr(p, $1, $3); }
 	;
 
 expr

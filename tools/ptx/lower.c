@@ -6,6 +6,9 @@
 
 #include "lower.h"
 
+/* Clean-up drops many, so the limit itself is applied later. */
+#define MAX_LOWERED	(3 * VSIMT_ISA_MAX_INSNS)
+
 void ptx_refuse(struct lowering *l, const char *format, ...)
 {
 	struct ptx_escape *escape = l->translation->escape;
@@ -47,8 +50,8 @@ struct ir_operand ptx_emit(struct lowering *l, struct ir_insn insn)
 			 (insn.d.kind == IR_VIRTUAL && l->routine->words.at[insn.d.id].temporary);
 
 	check_insn(l, &insn);
-	if (++l->nr_insns > VSIMT_ISA_MAX_INSNS)
-		ptx_refuse(l, "more than %u instructions", VSIMT_ISA_MAX_INSNS);
+	if (++l->translation->nr_lowered > MAX_LOWERED)
+		ptx_refuse(l, "more than %u instructions in the module", VSIMT_ISA_MAX_INSNS);
 	if (!insn.guard.kind && !(temporary && ir_is_pure(&insn) && !ir_writes(&insn, IR_E)))
 		insn.guard = l->guard;
 	insn.position = l->statement->position;

@@ -46,7 +46,6 @@ struct lowering {
 	struct ir_operand carry;
 	struct ir_operand return_pc;
 	struct ir_operand entry_limit;	/* IR_STACK_LIMIT before any alloca */
-	size_t nr_insns;
 
 	/* The instruction being lowered. */
 	const struct ptx_statement *statement;

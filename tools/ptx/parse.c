@@ -8,10 +8,26 @@
 
 #define MAX_OPCODE	256
 
+void ptx_count_node(struct ptx_parser *parser)
+{
+	if (++parser->nr_nodes > PTX_MAX_NODES)
+		ptx_fail(parser->escape, E2BIG, "more than %u statements and operands",
+			 PTX_MAX_NODES);
+}
+
+struct ptx_exprs ptx_add_expr(struct ptx_parser *parser, struct ptx_exprs list,
+			      struct ptx_expr expr)
+{
+	ptx_count_node(parser);
+	*ptx_push(parser->pool, &list) = expr;
+	return list;
+}
+
 struct ptx_decl *ptx_new_decl(struct ptx_parser *parser, int kind, struct ptx_name *name)
 {
 	struct ptx_decl *decl = ptx_new(parser->pool, struct ptx_decl, 1);
 
+	ptx_count_node(parser);
 	decl->kind = kind;
 	decl->name = name;
 	decl->line = parser->escape->line;
@@ -22,6 +38,7 @@ static struct ptx_statement *add_statement(struct ptx_parser *parser, int kind)
 {
 	struct ptx_statement *statement = ptx_push(parser->pool, &parser->function->body);
 
+	ptx_count_node(parser);
 	statement->kind = kind;
 	statement->position = parser->position;
 	statement->position.ptx_line = parser->escape->line;

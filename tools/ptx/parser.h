@@ -15,6 +15,7 @@ struct ptx_parser {
 	void *scanner;
 	const char *text;		/* not yet read */
 	size_t left;
+	size_t nr_nodes;
 
 	/* The declaration being read: its attributes, then its latest name. */
 	struct ptx_decl attributes;
@@ -66,6 +67,9 @@ void ptx_initialise(struct ptx_parser *parser, struct ptx_expr value);
 void ptx_end_variable(struct ptx_parser *parser);
 
 /* parse.c */
+void ptx_count_node(struct ptx_parser *parser);
+struct ptx_exprs ptx_add_expr(struct ptx_parser *parser, struct ptx_exprs list,
+			      struct ptx_expr expr);
 struct ptx_decl *ptx_new_decl(struct ptx_parser *parser, int kind, struct ptx_name *name);
 void ptx_add_decl(struct ptx_parser *parser, struct ptx_decl *decl);
 void ptx_set_target(struct ptx_parser *parser, const struct ptx_name *name);

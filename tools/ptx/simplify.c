@@ -174,6 +174,25 @@ static bool fold_offset(const struct simplifier *s, struct ir_insn *insn)
 	return true;
 }
 
+/* Only this thread sees its local memory, so the order of accesses there means nothing. */
+static void resolve_window(struct ir_insn *insn)
+{
+	uint64_t address = insn->a.value + insn->imm;
+
+	if (insn->a.kind != IR_CONSTANT || insn->flags & VSIMT_F_SPACE ||
+	    address >> 32 != VSIMT_WINDOW_LOCAL >> 32 || insn->op > VSIMT_OPC_ST)
+		return;
+	insn->flags = (insn->flags & (VSIMT_F_VECTOR | VSIMT_F_WIDE)) | VSIMT_F_LOCAL;
+	ir_size_operands(insn);
+}
+
+static void simplify_access(const struct simplifier *s, struct ir_insn *insn)
+{
+	for (unsigned int folds = 0; folds < MAX_FOLDS && fold_offset(s, insn);)
+		folds++;
+	resolve_window(insn);
+}
+
 static void note_copy(struct simplifier *s, const struct ir_insn *insn, unsigned int n,
 		      struct ir_operand from, unsigned int part)
 {
@@ -197,8 +216,7 @@ static void simplify_insn(struct simplifier *s, struct ir_insn *insn)
 	else if (insn->op == VSIMT_OPC_SHL)
 		simplify_shift(s, insn);
 	else if (ir_opcodes[insn->op].shapes[IR_C] == VSIMT_SHAPE_O)
-		for (unsigned int folds = 0; folds < MAX_FOLDS && fold_offset(s, insn);)
-			folds++;
+		simplify_access(s, insn);
 
 	if (insn->op == VSIMT_OPC_PACK) {
 		note_copy(s, insn, 0, insn->a, 0);

@@ -2,10 +2,10 @@
 /*
  * Loops that only wait for the clock.
  *
- * Such a loop writes no memory and carries nothing from one turn to the next,
- * so whether it goes round again depends on the time alone. A copy of it, with
- * a trial time in place of the clock, is put in front and searches for the
- * last time at which it still would:
+ * Such a loop changes nothing outside its thread and carries nothing from one
+ * turn to the next, so whether it goes round again depends on the time alone.
+ * A copy of it, with a trial time in place of the clock, is put in front and
+ * searches for the last time at which it still would:
  *
  *	safe = clock; step = FIRST_STEP
  *	repeat
@@ -33,7 +33,6 @@ struct spin {
 	struct ir_routine *routine;
 	uint32_t header;
 	uint32_t nr_blocks;
-	unsigned int nr_insns;
 	const struct ir_insn *clock;	/* a read of it */
 	bool wraps;
 	bool reads_upper_half;
@@ -77,6 +76,57 @@ static bool truncates(const struct spin *spin, const struct ir_operand *source)
 	return word->size > 1 && !(word->writer && word->writer->op == VSIMT_OPC_SHR);
 }
 
+/* A local variable at a known place, such as clang makes of a volatile one. */
+static bool is_slot(const struct ir_insn *access)
+{
+	return (access->flags & VSIMT_F_SPACE) == VSIMT_F_LOCAL && access->a.kind == IR_CONSTANT;
+}
+
+static bool changes(const struct spin *spin, const struct ir_operand *operand)
+{
+	const struct ir_word *words = spin->routine->words.at;
+
+	for (uint32_t n = 0; n < spin->nr_blocks && operand->kind == IR_VIRTUAL; n++) {
+		const struct ir_insns *insns = &spin->routine->blocks.at[spin->header + n].insns;
+
+		for (size_t i = 0; i < insns->count; i++)
+			if (insns->at[i].d.kind == IR_VIRTUAL &&
+			    words[insns->at[i].d.id].first == words[operand->id].first)
+				return true;
+	}
+	return false;
+}
+
+/* A plain load of one address, which a compiler is free to move out of the loop. */
+static bool is_steady_load(const struct spin *spin, const struct ir_insn *load)
+{
+	unsigned int space = load->flags & VSIMT_F_SPACE;
+
+	return !(load->flags & VSIMT_F_ORDERED) && space != VSIMT_F_SHARED &&
+	       space != VSIMT_F_LOCAL && !changes(spin, &load->a);
+}
+
+/* A store that starts every turn, before anything could read what the last turn stored. */
+static bool is_scratch_store(const struct spin *spin, const struct ir_insn *store)
+{
+	const struct ir_insns *insns = &spin->routine->blocks.at[spin->header].insns;
+	uint32_t address = store->a.value + store->imm;
+
+	for (size_t i = 0; i < insns->count && is_slot(store) && !store->guard.kind; i++) {
+		const struct ir_insn *insn = &insns->at[i];
+		uint32_t loaded = insn->a.value + insn->imm;
+
+		if (insn == store)
+			return true;
+		if (insn->op == VSIMT_OPC_LD &&
+		    (is_slot(insn) ? loaded < address + 4 * store->b.words &&
+				     address < loaded + 4 * insn->d.words :
+				     !(insn->flags & VSIMT_F_SPACE)))
+			return false;
+	}
+	return false;
+}
+
 static bool admits(struct spin *spin, const struct ir_insn *insn)
 {
 	bool by_constant = insn->b.kind == IR_CONSTANT;
@@ -91,8 +141,10 @@ static bool admits(struct spin *spin, const struct ir_insn *insn)
 			return admits_clock(spin, insn);
 		return insn->mode <= VSIMT_SR_LANEID;
 	case VSIMT_OPC_LD:
-		return (insn->flags & VSIMT_F_SPACE) == VSIMT_F_PARAM &&
-		       insn->a.kind == IR_CONSTANT;
+		return is_slot(insn) || is_steady_load(spin, insn);
+	case VSIMT_OPC_ST:
+		spin->wraps = true;
+		return is_scratch_store(spin, insn);
 	case VSIMT_OPC_CVT:
 		return ir_type_bits(insn->mode) >= 32;
 	case VSIMT_OPC_SETP:
@@ -130,26 +182,36 @@ static bool is_inside(const struct spin *spin, uint32_t block)
 	return block - spin->header < spin->nr_blocks;
 }
 
-static bool is_spin(struct spin *spin)
+/* Whether the header starts a short innermost loop that has no other way in. */
+static bool is_simple_loop(struct spin *spin)
 {
 	const struct ir_block *blocks = spin->routine->blocks.at, *header = &blocks[spin->header];
+	size_t nr_insns = 0;
 
-	if (header->loop != spin->header || header->carries)
-		return false;
 	for (size_t i = 0; i < header->predecessors.count; i++)
 		if (blocks[header->predecessors.at[i]].loop == spin->header)
 			spin->nr_blocks = header->predecessors.at[i] - spin->header + 1;
 	for (const struct ir_block *block = header; block < header + spin->nr_blocks; block++) {
-		spin->nr_insns += block->insns.count;
-		if (block->loop != spin->header || spin->nr_insns > MAX_SPIN_INSNS)
+		nr_insns += block->insns.count;
+		if (block->loop != spin->header || nr_insns > MAX_SPIN_INSNS)
 			return false;
 		for (size_t i = 0; i < block->predecessors.count && block != header; i++)
 			if (!is_inside(spin, block->predecessors.at[i]))
 				return false;
+	}
+	return true;
+}
+
+static bool is_spin(struct spin *spin)
+{
+	const struct ir_block *header = &spin->routine->blocks.at[spin->header];
+
+	if (header->loop != spin->header || header->carries || !is_simple_loop(spin))
+		return false;
+	for (const struct ir_block *block = header; block < header + spin->nr_blocks; block++)
 		for (size_t i = 0; i < block->insns.count; i++)
 			if (!admits(spin, &block->insns.at[i]))
 				return false;
-	}
 	/* Equality holds only briefly, except in the check that the upper half has not moved. */
 	if (spin->tests_equality && !spin->reads_upper_half)
 		return false;

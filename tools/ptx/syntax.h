@@ -7,6 +7,7 @@
 #include "types.h"
 
 #define PTX_MAX_TEXT		(256u << 20)
+#define PTX_MAX_NODES		(1u << 23)	/* statements, operands and declarations */
 #define PTX_MAX_TOKEN		65536
 #define PTX_MAX_DATA		(1ull << 40)
 #define PTX_MAX_INITIALISED	(256u << 20)

@@ -17,6 +17,7 @@ struct ptx_translation {
 	struct ptx_pool scratch;	/* for the routine being compiled */
 	struct ptx_names names;
 	PTX_DECLARE_ARRAY(struct ptx_unit *, units);
+	size_t nr_lowered;		/* instructions */
 
 	/* Set by ptx_link(). */
 	struct ptx_decls variables;	/* those in the data image, in its order */
