@@ -253,7 +253,7 @@ struct vsimt_sm_stats {
 	X(REMOVED, "device removed") \
 	X(STRANDED, "a launch cannot run on the SMs that its context is given")
 
-#define VSIMT_FAULT_ENUM(name, meaning) VSIMT_FAULT_##name,
+#define VSIMT_FAULT_ENUM(name, ...) VSIMT_FAULT_##name,
 
 enum vsimt_fault_code {
 	VSIMT_FAULT_CODES(VSIMT_FAULT_ENUM)

@@ -21,7 +21,7 @@
 	X(POLICY, "policy", "a policy chose to idle") \
 	X(DISPATCH, "dispatch", "the launch latency and the dispatcher's rate")
 
-#define VSIMT_WAIT_ENUM(name, key, meaning) VSIMT_WAIT_##name,
+#define VSIMT_WAIT_ENUM(name, ...) VSIMT_WAIT_##name,
 
 enum vsimt_wait_reason {
 	VSIMT_WAIT_REASONS(VSIMT_WAIT_ENUM)

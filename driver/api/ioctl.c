@@ -25,8 +25,8 @@ struct handler {
 	u16 why_offset;			/* zero if the argument has no such field */
 };
 
-#define HANDLER(NAME, name, flags, why_offset) \
-	[_IOC_NR(VSIMT_IOCTL_##NAME)] = { vsimt_ioctl_##name, VSIMT_IOCTL_##NAME, flags, why_offset }
+#define HANDLER(NAME, name, flags, why) \
+	[_IOC_NR(VSIMT_IOCTL_##NAME)] = { vsimt_ioctl_##name, VSIMT_IOCTL_##NAME, flags, why }
 #define PLAIN(NAME, name, flags) HANDLER(NAME, name, flags, 0)
 #define WITH_WHY(NAME, name, flags) HANDLER(NAME, name, flags, offsetof(struct vsimt_##name, why))
 

@@ -22,7 +22,8 @@ static u64 count_blocks(const struct vsimt_op_launch *launch)
 int vsimt_op_check_launch_data(const struct vsimt_op *op, char *why)
 {
 	const struct vsimt_op_launch *launch = &op->launch;
-	u32 most = op->kind == VSIMT_OP_HOLD ? VSIMT_MAX_HOLDS * sizeof(u64) : VSIMT_MAX_PARAM_BYTES;
+	bool hold = op->kind == VSIMT_OP_HOLD;
+	u32 most = hold ? VSIMT_MAX_HOLDS * sizeof(u64) : VSIMT_MAX_PARAM_BYTES;
 
 	if (launch->grid[0] > S32_MAX || launch->grid[1] > U16_MAX || launch->grid[2] > U16_MAX ||
 	    !count_blocks(launch))

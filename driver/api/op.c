@@ -44,7 +44,7 @@ static int check_form(const struct vsimt_op *op, char *why)
 		return vsimt_refuse(why, -EINVAL, "flags %#x do not suit this kind of operation",
 				    op->flags);
 	if (memchr_inv((const u8 *)op + kinds[kind].end, 0, sizeof(*op) - kinds[kind].end))
-		return vsimt_refuse(why, -EINVAL, "bytes that the operation does not use are not zero");
+		return vsimt_refuse(why, -EINVAL, "the operation's unused bytes are not zero");
 	return vsimt_op_is_launch(op) ? vsimt_op_check_launch_data(op, why) : 0;
 }
 
@@ -58,7 +58,7 @@ static int decode_copy(struct vsimt_op *op, char *why)
 		return vsimt_refuse(why, -E2BIG, "the size exceeds VSIMT_MAX_COPY_BYTES");
 	if (op->flags & VSIMT_COPY_TIME_ONLY) {
 		if (copy->dst || (op->kind == VSIMT_OP_COPY && copy->src))
-			return vsimt_refuse(why, -EINVAL, "VSIMT_COPY_TIME_ONLY takes no addresses");
+			return vsimt_refuse(why, -EINVAL, "a time-only copy takes no addresses");
 		return 0;
 	}
 	if (copy->rows > 1 && (copy->dst_pitch < copy->width ||
@@ -136,8 +136,9 @@ static struct vsimt_buffer *find_buffer(struct vsimt_context *context, u64 addre
 	struct vsimt_buffer *buffer = vsimt_vm_buffer(&context->vm, address);
 	u64 size;
 
-	if (!check_mul_overflow(rows - 1, pitch, &size) && !check_add_overflow(size, width, &size) &&
-	    buffer && vsimt_range_at(&buffer->range, address, size))
+	if (buffer && !check_mul_overflow(rows - 1, pitch, &size) &&
+	    !check_add_overflow(size, width, &size) &&
+	    vsimt_range_at(&buffer->range, address, size))
 		return buffer;
 	scnprintf(why, VSIMT_WHY_SIZE, "the range at %#llx does not lie in one buffer", address);
 	return NULL;

@@ -67,6 +67,9 @@ struct numbered_attribute {
 	u32 number;
 };
 
+#define NUMBERED_ATTR(group, name, mode, show, number) \
+	struct numbered_attribute group##_##name = \
+		{ __ATTR(name, mode, show, group##_store), number }
 #define number_of(attr) (container_of(attr, struct numbered_attribute, base)->number)
 
 /* The choices, with the one in force in brackets and with its parameters. */
@@ -103,15 +106,16 @@ static ssize_t policy_store(struct device *dev, struct device_attribute *attr, c
 	return conclude(dev, err == -ENOENT ? -EINVAL : err, why, count);
 }
 
-#define POLICY_ATTRIBUTE(name, level) \
-	(&(struct numbered_attribute){ __ATTR(name, 0644, policy_show, policy_store), \
-				       level }.base.attr)
+static NUMBERED_ATTR(policy, context, 0644, policy_show, VSIMT_LEVEL_CONTEXT);
+static NUMBERED_ATTR(policy, queue, 0644, policy_show, VSIMT_LEVEL_QUEUE);
+static NUMBERED_ATTR(policy, place, 0644, policy_show, VSIMT_LEVEL_PLACE);
+static NUMBERED_ATTR(policy, warp, 0644, policy_show, VSIMT_LEVEL_WARP);
 
 static struct attribute *policy_attributes[] = {
-	POLICY_ATTRIBUTE(context, VSIMT_LEVEL_CONTEXT),
-	POLICY_ATTRIBUTE(queue, VSIMT_LEVEL_QUEUE),
-	POLICY_ATTRIBUTE(place, VSIMT_LEVEL_PLACE),
-	POLICY_ATTRIBUTE(warp, VSIMT_LEVEL_WARP),
+	&policy_context.base.attr,
+	&policy_queue.base.attr,
+	&policy_place.base.attr,
+	&policy_warp.base.attr,
 	NULL
 };
 
@@ -167,15 +171,18 @@ static ssize_t client_store(struct device *dev, struct device_attribute *attr, c
 	return conclude(dev, err, why, count);
 }
 
-#define CLIENT_ATTRIBUTE(name, setting) \
-	(&(struct numbered_attribute){ __ATTR(name, 0200, NULL, client_store), setting }.base.attr)
+static NUMBERED_ATTR(client, priority, 0200, NULL, VSIMT_CONTEXT_SET_PRIORITY);
+static NUMBERED_ATTR(client, weight, 0200, NULL, VSIMT_CONTEXT_SET_WEIGHT);
+static NUMBERED_ATTR(client, budget, 0200, NULL, VSIMT_CONTEXT_SET_BUDGET);
+static NUMBERED_ATTR(client, partition, 0200, NULL, VSIMT_CONTEXT_SET_PARTITION);
+static NUMBERED_ATTR(client, cancel, 0200, NULL, 0);
 
 static struct attribute *client_attributes[] = {
-	CLIENT_ATTRIBUTE(priority, VSIMT_CONTEXT_SET_PRIORITY),
-	CLIENT_ATTRIBUTE(weight, VSIMT_CONTEXT_SET_WEIGHT),
-	CLIENT_ATTRIBUTE(budget, VSIMT_CONTEXT_SET_BUDGET),
-	CLIENT_ATTRIBUTE(partition, VSIMT_CONTEXT_SET_PARTITION),
-	CLIENT_ATTRIBUTE(cancel, 0),
+	&client_priority.base.attr,
+	&client_weight.base.attr,
+	&client_budget.base.attr,
+	&client_partition.base.attr,
+	&client_cancel.base.attr,
 	NULL
 };
 

@@ -25,9 +25,12 @@ static int set_goal(struct vsimt_file *file, const struct vsimt_sync *sync,
 		stream = vsimt_file_stream(file, sync->target);
 		if (!stream)
 			return -ENOENT;
-		waiter->goal = stream == context->null_stream ? VSIMT_GOAL_BLOCKING : VSIMT_GOAL_SEQ;
-		if (waiter->goal == VSIMT_GOAL_SEQ)
-			waiter->target = vsimt_stream_last_seq(stream);
+		if (stream == context->null_stream) {
+			waiter->goal = VSIMT_GOAL_BLOCKING;
+			return 0;
+		}
+		waiter->goal = VSIMT_GOAL_SEQ;
+		waiter->target = vsimt_stream_last_seq(stream);
 		return 0;
 	case VSIMT_SYNC_SEQ:
 		waiter->goal = VSIMT_GOAL_SEQ;

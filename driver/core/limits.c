@@ -15,8 +15,8 @@ struct limit {
 	unsigned int most;
 };
 
-#define LIMIT_DEFAULT(name, value, most, meaning) .name = (value),
-#define LIMIT_INDEX(name, value, most, meaning) LIMIT_##name,
+#define LIMIT_DEFAULT(name, value, ...) .name = (value),
+#define LIMIT_INDEX(name, ...) LIMIT_##name,
 #define LIMIT_ENTRY(name, value, most, meaning) { #name, &vsimt_limits.name, most },
 
 struct vsimt_limits vsimt_limits = { VSIMT_LIMITS(LIMIT_DEFAULT) };

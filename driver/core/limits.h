@@ -24,7 +24,7 @@
 	X(max_launch_ms, 3600000, 1 << 30, "device time that a launch may run; 0: any") \
 	X(max_launch_host_ms, 86400000, 1 << 30, "host time that a launch may run; 0: any")
 
-#define VSIMT_LIMIT_MEMBER(name, value, most, meaning) unsigned int name;
+#define VSIMT_LIMIT_MEMBER(name, ...) unsigned int name;
 
 struct vsimt_limits {
 	VSIMT_LIMITS(VSIMT_LIMIT_MEMBER)

@@ -17,7 +17,7 @@ struct field {
 	u32 most;
 };
 
-#define FIELD(name, least, most, meaning) \
+#define FIELD(name, least, most, ...) \
 	{ #name, offsetof(struct vsimt_profile, name), least, most },
 
 static const struct field fields[] = { VSIMT_PROFILE_FIELDS(FIELD) };
@@ -126,10 +126,13 @@ int vsimt_profile_print(const struct vsimt_profile *profile, char *text, size_t 
 
 static int edit_carveouts(struct vsimt_profile *profile, char *list)
 {
-	for (profile->carveout_count = 0; list && *list; profile->carveout_count++)
-		if (profile->carveout_count == VSIMT_MAX_CARVEOUTS ||
-		    kstrtou32(strsep(&list, ","), 0, &profile->carveout_kib[profile->carveout_count]))
+	u32 count;
+
+	for (count = 0; list && *list; count++)
+		if (count == VSIMT_MAX_CARVEOUTS ||
+		    kstrtou32(strsep(&list, ","), 0, &profile->carveout_kib[count]))
 			return -EINVAL;
+	profile->carveout_count = count;
 	return 0;
 }
 
@@ -161,7 +164,8 @@ int vsimt_profile_edit(struct vsimt_profile *profile, const char *text, char *wh
 			err = edit_field(&edited, name, word);
 	}
 	if (err)
-		err = vsimt_refuse(why, -EINVAL, "%*pE: %s", (int)strnlen(name, VSIMT_NAME_SIZE), name,
+		err = vsimt_refuse(why, -EINVAL, "%*pE: %s",
+				   (int)strnlen(name, VSIMT_NAME_SIZE), name,
 				   err == -ENOENT ? "no such field" : "expected field=number");
 	else
 		*profile = edited;

@@ -16,93 +16,99 @@
 void vsimt_tracepoint_text(char *field, const char *text);
 
 DECLARE_EVENT_CLASS(vsimt_operation,
-	TP_PROTO(const char *device, u32 context, u32 stream, u64 seq, const char *what, u64 cycle),
-	TP_ARGS(device, context, stream, seq, what, cycle),
-	TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
-			 __field(u32, context)
-			 __field(u32, stream)
-			 __field(u64, seq)
-			 __field(u64, cycle)
-			 __array(char, what, VSIMT_TRACEPOINT_TEXT)),
-	TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
-		       __entry->context = context;
-		       __entry->stream = stream;
-		       __entry->seq = seq;
-		       __entry->cycle = cycle;
-		       vsimt_tracepoint_text(__entry->what, what);),
-	TP_printk("device=%s context=%u stream=%u seq=%llu cycle=%llu what=%s", __entry->device,
-		  __entry->context, __entry->stream, __entry->seq, __entry->cycle, __entry->what)
+		    TP_PROTO(const char *device, u32 context, u32 stream, u64 seq,
+			     const char *what, u64 cycle),
+		    TP_ARGS(device, context, stream, seq, what, cycle),
+		    TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
+				     __field(u32, context)
+				     __field(u32, stream)
+				     __field(u64, seq)
+				     __field(u64, cycle)
+				     __array(char, what, VSIMT_TRACEPOINT_TEXT)),
+		    TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
+				   __entry->context = context;
+				   __entry->stream = stream;
+				   __entry->seq = seq;
+				   __entry->cycle = cycle;
+				   vsimt_tracepoint_text(__entry->what, what);),
+		    TP_printk("device=%s context=%u stream=%u seq=%llu cycle=%llu what=%s",
+			      __entry->device, __entry->context, __entry->stream, __entry->seq,
+			      __entry->cycle, __entry->what)
 );
 
 DEFINE_EVENT(vsimt_operation, vsimt_submit,
-	TP_PROTO(const char *device, u32 context, u32 stream, u64 seq, const char *what, u64 cycle),
-	TP_ARGS(device, context, stream, seq, what, cycle)
+	     TP_PROTO(const char *device, u32 context, u32 stream, u64 seq, const char *what,
+		      u64 cycle),
+	     TP_ARGS(device, context, stream, seq, what, cycle)
 );
 
 DEFINE_EVENT(vsimt_operation, vsimt_complete,
-	TP_PROTO(const char *device, u32 context, u32 stream, u64 seq, const char *what, u64 cycle),
-	TP_ARGS(device, context, stream, seq, what, cycle)
+	     TP_PROTO(const char *device, u32 context, u32 stream, u64 seq, const char *what,
+		      u64 cycle),
+	     TP_ARGS(device, context, stream, seq, what, cycle)
 );
 
 DECLARE_EVENT_CLASS(vsimt_block,
-	TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm, u64 cycle),
-	TP_ARGS(device, context, seq, block, sm, cycle),
-	TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
-			 __field(u32, context)
-			 __field(u32, sm)
-			 __field(u64, seq)
-			 __field(u64, block)
-			 __field(u64, cycle)),
-	TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
-		       __entry->context = context;
-		       __entry->sm = sm;
-		       __entry->seq = seq;
-		       __entry->block = block;
-		       __entry->cycle = cycle;),
-	TP_printk("device=%s context=%u seq=%llu block=%llu sm=%u cycle=%llu", __entry->device,
-		  __entry->context, __entry->seq, __entry->block, __entry->sm, __entry->cycle)
+		    TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm,
+			     u64 cycle),
+		    TP_ARGS(device, context, seq, block, sm, cycle),
+		    TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
+				     __field(u32, context)
+				     __field(u32, sm)
+				     __field(u64, seq)
+				     __field(u64, block)
+				     __field(u64, cycle)),
+		    TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
+				   __entry->context = context;
+				   __entry->sm = sm;
+				   __entry->seq = seq;
+				   __entry->block = block;
+				   __entry->cycle = cycle;),
+		    TP_printk("device=%s context=%u seq=%llu block=%llu sm=%u cycle=%llu",
+			      __entry->device, __entry->context, __entry->seq, __entry->block,
+			      __entry->sm, __entry->cycle)
 );
 
 DEFINE_EVENT(vsimt_block, vsimt_block_start,
-	TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm, u64 cycle),
-	TP_ARGS(device, context, seq, block, sm, cycle)
+	     TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm, u64 cycle),
+	     TP_ARGS(device, context, seq, block, sm, cycle)
 );
 
 DEFINE_EVENT(vsimt_block, vsimt_block_end,
-	TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm, u64 cycle),
-	TP_ARGS(device, context, seq, block, sm, cycle)
+	     TP_PROTO(const char *device, u32 context, u64 seq, u64 block, u32 sm, u64 cycle),
+	     TP_ARGS(device, context, seq, block, sm, cycle)
 );
 
 TRACE_EVENT(vsimt_grant,
-	TP_PROTO(const char *device, u32 context, u32 sms, u64 cycle),
-	TP_ARGS(device, context, sms, cycle),
-	TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
-			 __field(u32, context)
-			 __field(u32, sms)
-			 __field(u64, cycle)),
-	TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
-		       __entry->context = context;
-		       __entry->sms = sms;
-		       __entry->cycle = cycle;),
-	TP_printk("device=%s context=%u sms=%u cycle=%llu", __entry->device, __entry->context,
-		  __entry->sms, __entry->cycle)
+	    TP_PROTO(const char *device, u32 context, u32 sms, u64 cycle),
+	    TP_ARGS(device, context, sms, cycle),
+	    TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
+			     __field(u32, context)
+			     __field(u32, sms)
+			     __field(u64, cycle)),
+	    TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
+			   __entry->context = context;
+			   __entry->sms = sms;
+			   __entry->cycle = cycle;),
+	    TP_printk("device=%s context=%u sms=%u cycle=%llu", __entry->device, __entry->context,
+		      __entry->sms, __entry->cycle)
 );
 
 TRACE_EVENT(vsimt_fault,
-	TP_PROTO(const char *device, u32 context, u64 seq, const char *what, u64 cycle),
-	TP_ARGS(device, context, seq, what, cycle),
-	TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
-			 __field(u32, context)
-			 __field(u64, seq)
-			 __field(u64, cycle)
-			 __array(char, what, VSIMT_TRACEPOINT_TEXT)),
-	TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
-		       __entry->context = context;
-		       __entry->seq = seq;
-		       __entry->cycle = cycle;
-		       vsimt_tracepoint_text(__entry->what, what);),
-	TP_printk("device=%s context=%u seq=%llu cycle=%llu what=%s", __entry->device,
-		  __entry->context, __entry->seq, __entry->cycle, __entry->what)
+	    TP_PROTO(const char *device, u32 context, u64 seq, const char *what, u64 cycle),
+	    TP_ARGS(device, context, seq, what, cycle),
+	    TP_STRUCT__entry(__array(char, device, VSIMT_NAME_SIZE)
+			     __field(u32, context)
+			     __field(u64, seq)
+			     __field(u64, cycle)
+			     __array(char, what, VSIMT_TRACEPOINT_TEXT)),
+	    TP_fast_assign(strscpy_pad(__entry->device, device, VSIMT_NAME_SIZE);
+			   __entry->context = context;
+			   __entry->seq = seq;
+			   __entry->cycle = cycle;
+			   vsimt_tracepoint_text(__entry->what, what);),
+	    TP_printk("device=%s context=%u seq=%llu cycle=%llu what=%s", __entry->device,
+		      __entry->context, __entry->seq, __entry->cycle, __entry->what)
 );
 
 #endif

@@ -11,8 +11,7 @@
 #include "mem/buffer.h"
 
 /* Pages handled between chances to reschedule, and the largest run allocated at once. */
-#define BATCH_ORDER	9
-#define BATCH_PAGES	(1UL << BATCH_ORDER)
+#define BATCH_PAGES	512UL
 
 /* A client's size must give ENOMEM, not wake the OOM killer. */
 #define GFP_BUFFER	(GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)

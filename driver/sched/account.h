@@ -3,6 +3,7 @@
 #ifndef VSIMT_SCHED_ACCOUNT_H
 #define VSIMT_SCHED_ACCOUNT_H
 
+#include "core/counters.h"
 #include "uapi/vsimt.h"
 
 /* Protected by the device's lock. */
@@ -16,8 +17,6 @@ struct vsimt_account {
 	u64 running_since;
 };
 
-void vsimt_counters_add(struct vsimt_counters *sum, const struct vsimt_counters *part);
-void vsimt_counters_close(struct vsimt_counters *counters, u64 scheduler_cycles);
 void vsimt_account_busy(struct vsimt_account *account, u64 now, u64 host_ns);
 void vsimt_account_idle(struct vsimt_account *account, u64 now, u64 host_ns);
 void vsimt_account_read(const struct vsimt_account *account, u64 now, u64 host_ns,

@@ -9,7 +9,7 @@
 #include "core/cycles.h"
 
 /* Work still running by now is ended, so that sums of times cannot overflow. */
-#define VSIMT_END_OF_TIME	(1ULL << 60)
+#define VSIMT_END_OF_TIME	BIT_ULL(60)
 /* The order of timers that need none: after the others of their cycle, first come first. */
 #define VSIMT_TIMER_LAST	U32_MAX
 

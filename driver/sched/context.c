@@ -132,7 +132,8 @@ static int check_settings(const struct vsimt_context *context, const struct vsim
 	    (set->priority < VSIMT_PRIORITY_HIGHEST || set->priority > VSIMT_PRIORITY_LOWEST))
 		return vsimt_refuse(why, -EINVAL, "a context's priority is from %d to %d",
 				    VSIMT_PRIORITY_HIGHEST, VSIMT_PRIORITY_LOWEST);
-	if (set->mask & VSIMT_CONTEXT_SET_WEIGHT && (!set->weight || set->weight > VSIMT_WEIGHT_MAX))
+	if (set->mask & VSIMT_CONTEXT_SET_WEIGHT &&
+	    (!set->weight || set->weight > VSIMT_WEIGHT_MAX))
 		return vsimt_refuse(why, -EINVAL, "a weight is from 1 to %d", VSIMT_WEIGHT_MAX);
 	if (set->mask & VSIMT_CONTEXT_SET_BUDGET && set->budget > VSIMT_MAX_CYCLES)
 		return vsimt_refuse(why, -EINVAL, "the budget exceeds VSIMT_MAX_CYCLES");

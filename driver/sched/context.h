@@ -97,6 +97,5 @@ void vsimt_context_drop_work(struct vsimt_context *context);
 void vsimt_context_abort(struct vsimt_context *context);
 void vsimt_context_end(struct vsimt_context *context, enum vsimt_fault_code code,
 		       const struct vsimt_job *job);
-const char *vsimt_fault_meaning(enum vsimt_fault_code code);
 
 #endif

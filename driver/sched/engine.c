@@ -220,7 +220,7 @@ static void check_host_time(struct vsimt_device *device)
 {
 	struct vsimt_engine *engine = &device->engine;
 
-	if (engine->sampled_jiffies == jiffies)
+	if (time_is_after_eq_jiffies(engine->sampled_jiffies))
 		return;
 	engine->sampled_jiffies = jiffies;
 	vsimt_engine_host_ns(engine);
@@ -271,6 +271,7 @@ int vsimt_engine_start(struct vsimt_device *device)
 {
 	struct task_struct *thread;
 
+	device->engine.sampled_jiffies = jiffies;
 	device->engine.window = min_t(u32, vsimt_sms_window(device->sms), MAX_WINDOW);
 	thread = kthread_run(engine_thread, device, "%s/0", device->name);
 	if (IS_ERR(thread))

@@ -13,7 +13,7 @@
 
 /* Bucket 0 counts zeros, and bucket n values from 2^(n-1) to 2^n - 1. */
 struct vsimt_histogram {
-	u64 buckets[BITS_PER_TYPE(u64) + 1];
+	u64 buckets[BITS_PER_LONG_LONG + 1];
 };
 
 struct vsimt_recent_launch {

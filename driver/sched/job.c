@@ -84,20 +84,3 @@ bool vsimt_job_can_use(const struct vsimt_job *job, struct vsimt_mask *sms, cons
 	return !(job->op.flags & VSIMT_LAUNCH_COOPERATIVE) ||
 	       vsimt_mask_weight(sms) * job->launch.blocks_per_sm >= job->launch.blocks;
 }
-
-const char *vsimt_job_kind_name(const struct vsimt_job *job)
-{
-	static const char *const names[] = {
-		[VSIMT_OP_LAUNCH] = "launch",
-		[VSIMT_OP_HOLD] = "hold",
-		[VSIMT_OP_COPY] = "copy",
-		[VSIMT_OP_FILL] = "fill",
-		[VSIMT_OP_TIMESTAMP] = "timestamp",
-		[VSIMT_OP_WAIT] = "wait",
-		[VSIMT_OP_HOST] = "host",
-		[VSIMT_OP_UNBIND] = "unbind",
-		[VSIMT_OP_DELAY] = "delay",
-	};
-
-	return names[job->op.kind];
-}

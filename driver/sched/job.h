@@ -67,7 +67,6 @@ struct vsimt_job *vsimt_job_new(const struct vsimt_op *op, size_t data_size,
 				struct vsimt_quota *quota, char *why);
 void vsimt_job_free(struct vsimt_job *job);
 bool vsimt_job_can_use(const struct vsimt_job *job, struct vsimt_mask *sms, const u64 *words);
-const char *vsimt_job_kind_name(const struct vsimt_job *job);
 
 static inline bool vsimt_op_is_launch(const struct vsimt_op *op)
 {

@@ -29,13 +29,13 @@ static u32 blocks_by_registers(const struct vsimt_profile *profile, u32 register
 	if (!registers)
 		return U32_MAX;
 	if (registers > profile->thread_registers)
-		return vsimt_refuse(why, 0, "%u registers for a thread, but at most %u are allowed",
+		return vsimt_refuse(why, 0, "%u registers for a thread, but the most is %u",
 				    registers, profile->thread_registers);
 	checked = demand->share_registers;
 	if (!profile->register_block_warps)
 		checked *= roundup(demand->warps, profile->register_check_warps);
 	if (checked > profile->block_registers)
-		return vsimt_refuse(why, 0, "%llu registers for a block, but at most %u are allowed",
+		return vsimt_refuse(why, 0, "%llu registers for a block, but the most is %u",
 				    checked, profile->block_registers);
 	return profile->sm_registers / partitions / demand->share_registers * partitions /
 	       demand->shares;
@@ -64,7 +64,7 @@ static u32 blocks_by_shared(const struct vsimt_profile *profile, const struct vs
 	demand->shared = roundup(shape->shared + profile->shared_reserve, profile->shared_unit);
 	demand->carveout = carveout_for(profile, max(preferred, demand->shared));
 	if (demand->shared > allowed + profile->shared_reserve)
-		return vsimt_refuse(why, 0, "%u shared bytes for a block, but at most %u are allowed",
+		return vsimt_refuse(why, 0, "%u shared bytes for a block, but the most is %u",
 				    shape->shared, allowed);
 	return demand->shared ? demand->carveout / demand->shared : U32_MAX;
 }
@@ -128,7 +128,7 @@ int vsimt_occupancy(const struct vsimt_profile *profile, struct vsimt_occupancy 
 	occupancy->by_threads = profile->sm_warps / demand->warps;
 	if (threads > profile->block_threads)
 		occupancy->by_threads =
-			vsimt_refuse(why, 0, "%llu threads in a block, but at most %u are allowed",
+			vsimt_refuse(why, 0, "%llu threads in a block, but the most is %u",
 				     threads, profile->block_threads);
 	find_limiters(occupancy, why);
 

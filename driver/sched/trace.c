@@ -3,6 +3,7 @@
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
+#include "core/names.h"
 #include "sched/block.h"
 #include "sched/device.h"
 #include "sched/stream.h"
@@ -233,12 +234,12 @@ void vsimt_trace_completion(const struct vsimt_stream *stream, const struct vsim
 	if (grid)
 		remember_launch(&context->device->history, &op, grid);
 	trace_vsimt_complete(context->device->name, context->view.id, stream->handle, job->seq,
-			     grid ? job->launch.name : vsimt_job_kind_name(job), op.end);
+			     grid ? job->launch.name : vsimt_op_names[job->op.kind], op.end);
 
 	if (vsimt_trace_wanted(context, VSIMT_TRACE_WANT_OPS)) {
 		if (grid) {
 			emit_array(job, VSIMT_TRACE_COUNTERS, &grid->counters, sizeof(u64),
-				   sizeof(grid->counters) / sizeof(u64));
+				   VSIMT_NR_COUNTERS);
 			emit_array(job, VSIMT_TRACE_WAITS, grid->waited, sizeof(u64),
 				   VSIMT_WAIT_COUNT);
 		}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A context's queued work: how it comes, and how it goes, by completion or by a fault. */
+#include "core/names.h"
 #include "core/tracepoints.h"
 #include "core/why.h"
 #include "mem/buffer.h"
@@ -56,7 +57,7 @@ void vsimt_context_enqueue(struct vsimt_context *context, struct list_head *jobs
 		}
 		vsimt_stream_push(job);
 		trace_vsimt_submit(device->name, context->view.id, job->stream->handle, job->seq,
-				   vsimt_job_kind_name(job), job->submit);
+				   vsimt_op_names[job->op.kind], job->submit);
 	}
 }
 
@@ -77,15 +78,6 @@ void vsimt_context_forget(struct vsimt_context *context, struct vsimt_job *job)
 	vsimt_sync_progress(context, job->seq);
 }
 
-#define FAULT_MEANING(name, meaning) meaning,
-
-const char *vsimt_fault_meaning(enum vsimt_fault_code code)
-{
-	static const char *const meanings[] = { VSIMT_FAULT_CODES(FAULT_MEANING) };
-
-	return meanings[code];
-}
-
 /* Zero, or the errno for a context that has ended. */
 int vsimt_context_status(const struct vsimt_context *context, char *why)
 {
@@ -94,7 +86,7 @@ int vsimt_context_status(const struct vsimt_context *context, char *why)
 	if (!code)
 		return 0;
 	return vsimt_refuse(why, code == VSIMT_FAULT_REMOVED ? -ENODEV : -EIO,
-			    "the context has ended: %s", vsimt_fault_meaning(code));
+			    "the context has ended: %s", vsimt_fault_meanings[code]);
 }
 
 /*
@@ -148,7 +140,7 @@ static void record_fault(struct vsimt_context *context)
 	for (account = &context->account; account; account = account->parent)
 		account->totals.faults++;
 	trace_vsimt_fault(context->device->name, context->view.id, context->fault.seq,
-			  vsimt_fault_meaning(context->fault.code), context->fault.cycle);
+			  vsimt_fault_meanings[context->fault.code], context->fault.cycle);
 }
 
 /* Record the fault that was blamed, and drop all the context's work. */

@@ -2,6 +2,7 @@
 /* The files about who uses a device, and what their work waits for. */
 #include <linux/sizes.h>
 
+#include "core/names.h"
 #include "sched/stream.h"
 #include "stats/show.h"
 
@@ -24,8 +25,9 @@ static void show_client(struct seq_file *seq, struct vsimt_context *context)
 	seq_printf(seq, "%6u %7d %6u %-7s %8d %6u %3u %7u %6u %10llu %8llu %10llu %14llu %17llu %*pbl ",
 		   view->id, context->pid, from_kuid_munged(seq_user_ns(seq), context->uid),
 		   client_state(context), view->priority, view->weight, view->held_sms,
-		   context->nr_streams, context->queued, atomic64_read(&context->quota.used) / SZ_1K,
-		   stats.launches, stats.ctas, stats.run_cycles, stats.counters.warp_instructions,
+		   context->nr_streams, context->queued,
+		   atomic64_read(&context->quota.used) / SZ_1K, stats.launches, stats.ctas,
+		   stats.run_cycles, stats.counters.warp_instructions,
 		   device->profile.sms, (const unsigned long *)view->partition);
 	vsimt_show_text(seq, context->comm);
 	seq_putc(seq, '\n');
@@ -40,15 +42,11 @@ void vsimt_show_clients(struct seq_file *seq, struct vsimt_device *device)
 		show_client(seq, context);
 }
 
-#define REASON_KEY(name, key, meaning) key,
-
 static const char *grid_blocker(const struct vsimt_grid *grid)
 {
-	static const char *const keys[] = { VSIMT_WAIT_REASONS(REASON_KEY) };
-
 	if (!list_empty(&grid->preempted))
-		return keys[VSIMT_WAIT_CONTEXT];
-	return vsimt_grid_all_placed(grid) ? "-" : keys[grid->waits_for];
+		return vsimt_wait_keys[VSIMT_WAIT_CONTEXT];
+	return vsimt_grid_all_placed(grid) ? "-" : vsimt_wait_keys[grid->waits_for];
 }
 
 /* What keeps the front operation from going on. */
@@ -77,7 +75,7 @@ static void show_stream(struct seq_file *seq, const struct vsimt_stream *stream)
 
 	seq_printf(seq, "%6u %6u %8d %6u %8llu %-9s %-11s %8llu %10llu %10llu %10llu ",
 		   stream->context->view.id, stream->handle, stream->priority, stream->queued,
-		   job->seq, vsimt_job_kind_name(job), blocker(stream),
+		   job->seq, vsimt_op_names[job->op.kind], blocker(stream),
 		   stream->state == VSIMT_STREAM_ORDER ? stream->waits_for_seq : 0,
 		   launch ? job->launch.blocks : 0, begun ? stream->grid.view.placed : 0,
 		   begun ? stream->grid.view.ended : 0);

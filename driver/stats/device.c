@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files about a device as a whole. */
+#include "core/names.h"
 #include "core/profile.h"
 #include "policy/policy.h"
 #include "sched/grid.h"
@@ -95,14 +96,14 @@ void vsimt_show_summary(struct seq_file *seq, struct vsimt_device *device)
 	show_key(seq, "trace_drops", stats.trace_drops);
 }
 
-#define SHOW_COUNTER(name, meaning) show_key(seq, #name, sum.name);
-
 void vsimt_show_counters(struct seq_file *seq, struct vsimt_device *device)
 {
 	struct vsimt_counters sum;
+	unsigned int i;
 
 	sum_counters(device, &sum);
-	VSIMT_COUNTERS(SHOW_COUNTER)
+	for (i = 0; i < VSIMT_NR_COUNTERS; i++)
+		show_key(seq, vsimt_counter_names[i], vsimt_counter(&sum, i));
 	show_rate(seq, "lane_percent", sum.thread_instructions,
 		  sum.warp_instructions * VSIMT_WARP_SIZE);
 	show_rate(seq, "l1_hit_percent", sum.l1_hits, sum.l1_hits + sum.l1_misses);

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files about what a device has finished. Their oldest row comes first. */
+#include "core/names.h"
 #include "stats/show.h"
 #include "uapi/vsimt_isa.h"
-
-#define FAULT_KEY(name, meaning) #name,
-
-static const char *const fault_keys[] = { VSIMT_FAULT_CODES(FAULT_KEY) };
 
 static u64 first_kept(u64 count, u32 capacity)
 {
@@ -20,7 +17,7 @@ static void show_kernel(struct seq_file *seq, const struct vsimt_profile *profil
 
 	seq_printf(seq, "%6u %6u %8llu %-11s %10llu %7u %14llu %12llu %12llu %17llu",
 		   recent->context, recent->stream, recent->seq,
-		   op->status ? fault_keys[op->status] : "OK",
+		   op->status ? vsimt_fault_keys[op->status] : "OK",
 		   (u64)op->grid[0] * op->grid[1] * op->grid[2],
 		   op->block[0] * op->block[1] * op->block[2], op->start, op->start - op->submit,
 		   op->end - op->start, counters->warp_instructions);
@@ -69,8 +66,8 @@ static void show_fault(struct seq_file *seq, const struct vsimt_recent_fault *re
 	snprintf(thread, sizeof(thread), "%u,%u,%u", fault->thread[0], fault->thread[1],
 		 fault->thread[2]);
 	seq_printf(seq, "%14llu %6u %7d %8llu %-11s %-12s %-9s %6u %#18llx ", fault->cycle,
-		   recent->context, recent->pid, fault->seq, fault_keys[fault->code], block, thread,
-		   fault->pc, fault->address);
+		   recent->context, recent->pid, fault->seq, vsimt_fault_keys[fault->code], block,
+		   thread, fault->pc, fault->address);
 	vsimt_show_text(seq, recent->comm);
 	seq_putc(seq, ' ');
 	vsimt_show_text(seq, fault->name);

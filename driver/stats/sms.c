@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files about each SM. */
+#include "core/names.h"
 #include "sched/block.h"
 #include "sched/grid.h"
 #include "stats/show.h"
@@ -18,8 +19,8 @@ static void show_sm(struct seq_file *seq, struct vsimt_device *device, u32 sm)
 	seq_printf(seq, "%3u %6u %5u %11u %10u %14u %11u %8u %5u %10u %6u %7u %8u %10llu %14llu\n",
 		   sm, used->blocks, used->warps, profile->sm_blocks - used->blocks,
 		   profile->sm_warps - used->warps, profile->sm_registers - used->registers,
-		   carveout - used->shared, carveout, census.ready, census.dependency, census.memory,
-		   census.barrier, census.sleeping, stats.ctas, stats.busy_cycles);
+		   carveout - used->shared, carveout, census.ready, census.dependency,
+		   census.memory, census.barrier, census.sleeping, stats.ctas, stats.busy_cycles);
 }
 
 void vsimt_show_sms(struct seq_file *seq, struct vsimt_device *device)
@@ -31,23 +32,26 @@ void vsimt_show_sms(struct seq_file *seq, struct vsimt_device *device)
 		show_sm(seq, device, sm);
 }
 
-#define COUNTER_WIDTH(name) max_t(int, sizeof(#name) - 1, 12)
-#define COUNTER_TITLE(name, meaning) seq_printf(seq, " %*s", COUNTER_WIDTH(name), #name);
-#define COUNTER_VALUE(name, meaning) \
-	seq_printf(seq, " %*llu", COUNTER_WIDTH(name), stats.counters.name);
+static int counter_width(unsigned int index)
+{
+	return max_t(int, strlen(vsimt_counter_names[index]), 14);
+}
 
 void vsimt_show_sm_counters(struct seq_file *seq, struct vsimt_device *device)
 {
 	struct vsimt_sm_stats stats;
-	u32 sm;
+	u32 sm, i;
 
 	seq_puts(seq, " sm         cycles    warp_cycles");
-	VSIMT_COUNTERS(COUNTER_TITLE)
+	for (i = 0; i < VSIMT_NR_COUNTERS; i++)
+		seq_printf(seq, " %*s", counter_width(i), vsimt_counter_names[i]);
 	seq_putc(seq, '\n');
 	for (sm = 0; sm < device->profile.sms && !seq_has_overflowed(seq); sm++) {
 		vsimt_device_sm_stats(device, sm, &stats);
 		seq_printf(seq, "%3u %14llu %14llu", sm, stats.cycles, stats.warp_cycles);
-		VSIMT_COUNTERS(COUNTER_VALUE)
+		for (i = 0; i < VSIMT_NR_COUNTERS; i++)
+			seq_printf(seq, " %*llu", counter_width(i),
+				   vsimt_counter(&stats.counters, i));
 		seq_putc(seq, '\n');
 	}
 }
@@ -62,8 +66,9 @@ void vsimt_show_blocks(struct seq_file *seq, struct vsimt_device *device)
 		list_for_each_entry(block, &device->floor.sites[sm].blocks, link) {
 			const struct vsimt_grid_view *grid = &block->grid->view;
 
-			seq_printf(seq, "%3u %6u %6u %8llu %10llu %5u %14llu ", sm, grid->context->id,
-				   grid->stream, grid->seq, block->index, grid->warps, block->start);
+			seq_printf(seq, "%3u %6u %6u %8llu %10llu %5u %14llu ", sm,
+				   grid->context->id, grid->stream, grid->seq, block->index,
+				   grid->warps, block->start);
 			vsimt_show_text(seq, block->grid->job->launch.name);
 			seq_putc(seq, '\n');
 		}
