@@ -107,6 +107,7 @@ static __always_inline void vsimt_sm_issue(struct vsimt_sm *sm, u64 until)
 	u32 turns;
 
 	for (turns = 0;; turns++) {
+		struct vsimt_scheduler *scheduler;
 		u64 first = U64_MAX;
 		u32 i;
 
@@ -115,8 +116,10 @@ static __always_inline void vsimt_sm_issue(struct vsimt_sm *sm, u64 until)
 			first = min(first, sm->schedulers[i].next * VSIMT_MAX_SCHEDULERS + i);
 		if (first / VSIMT_MAX_SCHEDULERS >= until)
 			break;
-		take_turn(sm, &sm->schedulers[first % VSIMT_MAX_SCHEDULERS],
-			  first / VSIMT_MAX_SCHEDULERS);
+		scheduler = &sm->schedulers[first % VSIMT_MAX_SCHEDULERS];
+		/* Or the compiler works the address out again at each use. */
+		OPTIMIZER_HIDE_VAR(scheduler);
+		take_turn(sm, scheduler, first / VSIMT_MAX_SCHEDULERS);
 	}
 	sm->work += turns * sm->rules->burst;
 }

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+$(eval $(call bench_rule,build/selftests/timing,selftests/timing))
+
+$(call test,selftests/timing/programs_test.sh,uml,$(SPEED_PROGRAMS) build/bench/measure)
+$(call test,selftests/timing/repeat_test.sh,uml debug,build/selftests/timing/contend)

@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The benchmark programs, timed and in functional mode.
+# shellcheck source=selftests/lib/tap.sh
+. selftests/lib/tap.sh
+
+# instructions PROGRAM OPTION...: how many it issues, if it passes.
+instructions()
+{
+	LD_LIBRARY_PATH=build/lib/vsimt build/bench/measure "${@:2}" -- "build/bench/$1" |
+		cut -d' ' -f1
+}
+
+for program in vecadd sgemm reduce collatz manyblocks; do
+	timed=$(instructions $program)
+	check "$program passes" test "${timed:-0}" -gt 100000
+	check_equal "$program does the same work in functional mode" \
+		"$timed" "$(instructions $program --functional)"
+done
+finish
