@@ -141,13 +141,14 @@ static const char *read_back(FILE *file)
 	return text;
 }
 
+cudaError_t cudaGraphCreate(void);
+
 TEST_F(cuda, an_unsupported_call_names_itself_once)
 {
-	cudaError_t (*call)(void) = dlsym(RTLD_DEFAULT, "cudaGraphCreate");
 	FILE *errors = capture(STDERR_FILENO);
 
-	GIVES(NotSupported, call());
-	GIVES(NotSupported, call());
+	GIVES(NotSupported, cudaGraphCreate());
+	GIVES(NotSupported, cudaGraphCreate());
 	GIVES(NotSupported, cudaGetLastError());
 	EXPECT_STREQ("vsimt: cudaGraphCreate is not supported\n", read_back(errors));
 }

@@ -34,7 +34,7 @@ faults()
 	output=$(run -- "$program" assert)
 	check_match "$name: assert" '^cudaErrorAssert' "$output"
 	check_match "$name: assert says what failed" \
-		'faults.cu:[0-9]+: .*insist.*thread: \[1,0,0\] Assertion `.* < limit` failed' "$output"
+		'faults.cu:[0-9]+: .*insist.*thread: \[1,0,0\] Assertion .* < limit. failed' "$output"
 	check_match "$name: printf before a fault arrives" '^checking 1' "$output"
 
 	check_match "$name: stack overflow" 'cudaLimitStackSize' "$(run -- "$program" stack)"

@@ -8,7 +8,7 @@
 #define DEFAULT_SETTINGS { \
 	.limits = { \
 		[cudaLimitStackSize] = VSIMT_PTX_DEFAULT_STACK, \
-		[cudaLimitPrintfFifoSize] = 1 << 20, \
+		[cudaLimitPrintfFifoSize] = 8 << 20, \
 		[cudaLimitMallocHeapSize] = VSIMT_PTX_DEFAULT_HEAP, \
 		[cudaLimitMaxL2FetchGranularity] = 32, \
 	}, \

@@ -58,7 +58,8 @@ cudaError_t cudart_leave(cudaError_t error);
 #define CUDART_LOCKED(expression)	CUDART_WITH(CUDART_NEED_LOCK, expression)
 
 /* Export a call under another name too. */
-#define CUDART_ALIAS(name, call)	typeof(call) name __attribute__((__alias__(#call)))
+#define CUDART_ALIAS(name, call) \
+	extern typeof(call) name __attribute__((__alias__(#call)))
 
 /* Store a call's result, if the program gave a place for it. */
 #define cudart_give(place, value) ({ \

@@ -13,7 +13,8 @@
 	X(asin, (x), 3, 4) X(acos, (x), 3, 4) X(atan, (x), 3, 4) X(atan2, (x, y), 3, 4) \
 	X(sinh, (x), 3, 3) X(cosh, (x), 3, 3) X(tanh, (x), 3, 3) \
 	X(asinh, (x), 4, 3) X(acosh, (x), 4, 3) X(atanh, (x), 4, 3) \
-	X(erf, (x), 3, 4) X(erfc, (x), 5, 20) X(tgamma, (x), 6, 20) X(lgamma, (3 + fabs(x)), 6, 20) \
+	X(erf, (x), 3, 4) X(erfc, (x), 5, 20) X(tgamma, (x), 6, 20) \
+	X(lgamma, (3 + fabs(x)), 6, 20) \
 	X(floor, (x), 0, 0) X(ceil, (x), 0, 0) X(trunc, (x), 0, 0) X(rint, (x), 0, 0) \
 	X(round, (x), 0, 0) X(fmod, (x, y), 0, 0) X(fdim, (x, y), 1, 1) X(copysign, (x, y), 0, 0) \
 	X(ldexp, (x, -140), 1, 1)
@@ -37,7 +38,8 @@ template <class T> __global__ void evaluate(const T *xs, const T *ys, T *out)
 	FUNCTIONS(EVALUATE)
 }
 
-template <class T> static void compare(const char *name, T x, T y, T got, long double want, int ulps)
+template <class T>
+static void compare(const char *name, T x, T y, T got, long double want, int ulps)
 {
 	T rounded = want, unit = nextafter(fabs(rounded), (T)INFINITY) - fabs(rounded);
 

@@ -87,7 +87,10 @@ public:
 		return __ballot_sync(lanes, p) >> (__ffs(lanes) - 1);
 	}
 
-	template <class T> __device__ T shfl(T v, int n) const { return __shfl_sync(lanes, v, n, N); }
+	template <class T> __device__ T shfl(T value, int rank) const
+	{
+		return __shfl_sync(lanes, value, rank, N);
+	}
 
 	template <class T> __device__ T shfl_up(T value, int by) const
 	{

@@ -16,7 +16,9 @@
 	namespace std { using ::name; using ::name##f; }
 
 #define VSIMT_MATH(name, single, full)	VSIMT_MATH_AS(float, double, name, single, full)
-#define VSIMT_MATH_NATIVE(name)		VSIMT_MATH(name, __builtin_##name##f(x), __builtin_##name(x))
+
+#define VSIMT_MATH_NATIVE(name) \
+	VSIMT_MATH(name, __builtin_##name##f(x), __builtin_##name(x))
 
 /* The float form is the double one, rounded. */
 #define VSIMT_MATH_WIDE(name, full) \

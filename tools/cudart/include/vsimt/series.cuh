@@ -14,7 +14,7 @@ namespace vsimt_math {
 constexpr double pi = 0x1.921fb54442d18p+1, pi_low = 0x1.1a62633145c07p-53;
 constexpr double ln2 = 0x1.62e42fefa39efp-1, ln2_low = 0x1.abc9e3b39803fp-56;
 constexpr double ln10 = 0x1.26bb1bbb55516p+1, ln10_low = -0x1.f48ad494ea3e9p-53;
-constexpr double sqrt_pi = 0x1.c5bf891b4ef6bp+0;
+constexpr double sqrt_pi = 0x1.c5bf891b4ef6bp+0, log_sqrt_2pi = 0.91893853320467274;
 constexpr double infinity = __builtin_inf(), not_a_number = __builtin_nan("");
 
 /* The unevaluated sum of two numbers. */
@@ -233,7 +233,8 @@ VSIMT_SERIES float sin(float x, int quadrant)
 	float n = __builtin_rintf(x * float(2 / pi));
 
 	if (n)
-		x = __builtin_fmaf(-n, third, __builtin_fmaf(-n, second, __builtin_fmaf(-n, first, x)));
+		x = __builtin_fmaf(-n, third,
+				   __builtin_fmaf(-n, second, __builtin_fmaf(-n, first, x)));
 	return sin_quadrant(x, quadrant + (int)n);
 }
 
@@ -407,7 +408,8 @@ VSIMT_SERIES double lgamma(double x)
 		return infinity;
 	if (size < 20)
 		return size < 0x1p-60 ? -log(size, {1, 0}) : log(__builtin_fabs(tgamma(x)), {1, 0});
-	result = (size - 0.5) * (log(size, {1, 0}) - 1) + (0.4189385332046727 + stirling_rest(size));
+	result = (size - 0.5) * (log(size, {1, 0}) - 1) +
+		 (log_sqrt_2pi - 0.5 + stirling_rest(size));
 	return x > 0 ? result : log(pi / __builtin_fabs(x * sinpi(x, 0)), {1, 0}) - result;
 }
 

@@ -52,7 +52,8 @@ VSIMT_DEVICE unsigned int __match_all_sync(unsigned int mask, T value, int *all)
 
 /* A value of any type travels one word at a time. */
 #define VSIMT_SHUFFLE(name, mode, clamp) \
-	template <class T> VSIMT_DEVICE T name(unsigned int mask, T value, int lane, int width = 32) \
+	template <class T> \
+	VSIMT_DEVICE T name(unsigned int mask, T value, int lane, int width = 32) \
 	{ \
 		int words[(sizeof(T) + 3) / 4] = {}; \
 		memcpy(words, &value, sizeof(T)); \
