@@ -3,7 +3,8 @@
  * The floating-point instructions that have no inline form, and 32-bit division.
  * The commonest work on f32 directly. For the rest, operands are widened to f64,
  * which holds them all exactly; rounding such a result a second time, to a type
- * under half as precise, gives the same as rounding once.
+ * under half as precise, gives the same as rounding once. A vec widens to two
+ * "quads", of lanes 0, 1, 4, 5 and 2, 3, 6, 7: the cheapest order for f64.
  */
 #include "isa/approx.h"
 #include "isa/opcode.h"
@@ -22,15 +23,10 @@
 #define F64_HIGH_INFINITY	0x7ff00000
 
 /* Adding this rounds to a whole number, and leaves it in the low word. */
-#define F64_ROUNDER	0x1.8p52
+#define F64_ROUNDER	(0x1.8p52)
 
 /* The types that widen exactly. */
 #define EXACT_TYPES	(VSIMT_TS_I32 | VSIMT_TS_FLOAT)
-
-/* Lanes 0, 1, 4 and 5 go in one quad and the others in the next, as is cheapest for f64. */
-#define FIRST_LANES(v)	SHUFFLE(v, v, 0, 1, 4, 5)
-#define OTHER_LANES(v)	SHUFFLE(v, v, 2, 3, 6, 7)
-#define ALL_LANES(a, b)	SHUFFLE(a, b, 0, 1, 4, 5, 2, 3, 6, 7)
 
 static __always_inline quad pick(vsimt_s64x4 mask, quad a, quad b)
 {
@@ -155,8 +151,8 @@ static noinline bool run_f32(const struct vsimt_warp_state *warp, const struct v
 
 static __always_inline void widen_f32(quad *pair, vsimt_f32x8 a)
 {
-	pair[0] = __builtin_convertvector(FIRST_LANES(a), quad);
-	pair[1] = __builtin_convertvector(OTHER_LANES(a), quad);
+	pair[0] = __builtin_convertvector(SHUFFLE(a, a, 0, 1, 4, 5), quad);
+	pair[1] = __builtin_convertvector(SHUFFLE(a, a, 2, 3, 6, 7), quad);
 }
 
 static __always_inline void widen_f64(quad *pair, vec low, vec high, u32 flags)
@@ -210,8 +206,8 @@ static __always_inline quad as_integer(quad a, bool is_signed)
 
 static __always_inline vec as_f32(quad a, quad b)
 {
-	return vec_from_float(ALL_LANES(__builtin_ia32_cvtpd2ps256(a),
-					__builtin_ia32_cvtpd2ps256(b)));
+	return vec_from_float(SHUFFLE(__builtin_ia32_cvtpd2ps256(a), __builtin_ia32_cvtpd2ps256(b),
+				      0, 1, 4, 5, 2, 3, 6, 7));
 }
 
 /* Cut to the precision of f32, and set the last bit if any was lost. */
@@ -254,9 +250,17 @@ static __always_inline void narrow(struct row_result *r, const quad *from, u8 ty
 	}
 }
 
-#define WHERE(a, relation, b) \
-	ROW_WHERE(low_words((quad)((a)[2 * i] relation (b)[2 * i]), \
-			    (quad)((a)[2 * i + 1] relation (b)[2 * i + 1])))
+static __always_inline u32 where_less(const quad *a, const quad *b)
+{
+	return ROW_WHERE(low_words((quad)(a[2 * i] < b[2 * i]),
+				   (quad)(a[2 * i + 1] < b[2 * i + 1])));
+}
+
+static __always_inline u32 where_equal(const quad *a, const quad *b)
+{
+	return ROW_WHERE(low_words((quad)(a[2 * i] == b[2 * i]),
+				   (quad)(a[2 * i + 1] == b[2 * i + 1])));
+}
 
 static __always_inline quad extreme(quad a, quad b, bool least)
 {
@@ -328,8 +332,8 @@ static __always_inline bool run_widened(const struct vsimt_warp_state *warp,
 	if (!run_unary(insn->op, a)) {
 		widen(b, vsimt_source(warp, op->b), type, insn->flags, shift);
 		if (insn->op == VSIMT_OPC_SETP) {
-			r->pred = accepted(insn->mode, WHERE(a, <, b), WHERE(a, ==, b),
-					   WHERE(b, <, a));
+			r->pred = accepted(insn->mode, where_less(a, b), where_equal(a, b),
+					   where_less(b, a));
 			return true;
 		}
 		if (insn->op == VSIMT_OPC_MAD) {

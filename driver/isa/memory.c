@@ -19,7 +19,7 @@
 /* A process that keeps changing a word must not be able to hold a worker for ever. */
 #define MAX_RETRIES	256
 
-enum action { CHECK, LOAD, STORE, UPDATE };
+enum deed { CHECK, LOAD, STORE, UPDATE };
 
 /* The lanes of a memory instruction that lie in one space. */
 struct access {
@@ -155,7 +155,7 @@ static __always_inline u64 address_of(const struct operands *o, u32 lane)
 
 /* Do @action to the @size bytes at @at, whose register is @row of the operand. */
 static __always_inline void act(const struct access *x, const struct operands *o,
-				enum action action, void *at, u32 size, u32 row, u32 lane)
+				enum deed action, void *at, u32 size, u32 row, u32 lane)
 {
 	u64 value;
 
@@ -177,7 +177,7 @@ static __always_inline void act(const struct access *x, const struct operands *o
  * Check each lane's address, do @action to its @bytes in pieces of @size, and
  * list the spans. Of local memory, only each lane's first word is listed.
  */
-static __always_inline bool walk(struct access *x, enum action action, bool local, u32 size,
+static __always_inline bool walk(struct access *x, enum deed action, bool local, u32 size,
 				 u32 bytes)
 {
 	const struct operands o = operands_of(x);
@@ -218,7 +218,7 @@ static __always_inline bool walk(struct access *x, enum action action, bool loca
 }
 
 /* Give the commonest sizes loops of their own. */
-static __always_inline bool transfer(struct access *x, enum action action)
+static __always_inline bool transfer(struct access *x, enum deed action)
 {
 	u32 size = vsimt_type_bits(x->op->insn.type) / 8, bytes = vsimt_insn_bytes(&x->op->insn);
 

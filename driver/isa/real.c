@@ -106,7 +106,7 @@ static struct vsimt_real narrow(struct term t)
 		return vsimt_real_make(t.negative, t.sig, t.exp);
 	shift = __builtin_clzll(high);
 	t.sig <<= shift;
-	return vsimt_real_make(t.negative, t.sig >> 64 | !!(u64)t.sig, t.exp - shift + 64);
+	return vsimt_real_make(t.negative, t.sig >> 64 | ((u64)t.sig ? 1 : 0), t.exp - shift + 64);
 }
 
 static struct term widen(struct vsimt_real x)

@@ -175,9 +175,9 @@ static void release_complete_groups(struct vsimt_warp_state *warp)
 }
 
 /* Describe the barrier that @op names in the lowest live lane. */
-static inline enum vsimt_event arrive(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
-			       u32 votes,
-			       struct vsimt_step *out)
+static inline enum vsimt_event arrive(struct vsimt_warp_state *warp,
+				      const struct vsimt_decoded *op, u32 votes,
+				      struct vsimt_step *out)
 {
 	u32 lane = __ffs(warp->live);
 	u64 id = vsimt_lane_a(warp, op, lane), threads = vsimt_lane_b(warp, op, lane);

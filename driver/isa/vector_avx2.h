@@ -81,7 +81,7 @@ static __always_inline vec vec_gather(const struct vsimt_row *row, vec lanes)
 {
 	vec result = {};
 
-	VEC_UNROLL
+#pragma GCC unroll 4
 	for (u32 i = 0; i < VSIMT_WARP_SIZE; i += VEC_LANES) {
 		vsimt_s32x8 quarter = (vsimt_s32x8)vec_load(&row->lane[i]);
 

@@ -62,12 +62,12 @@ static bool run(struct vsimt_test_warp *t, const struct vsimt_kernel *kernel, co
 		.clock_mhz = TEST_MHZ,
 	};
 	const struct vsimt_cta_state cta = { &grid, t->shared, { 2, 3, 4 }, 11 };
-	struct vsimt_warp_state warp = { .warpid = 12 };
 
+	t->state.warpid = 12;
 	vsimt_vm_bind(&vm, &buffer);
-	vsimt_warp_init(&warp, &cta, index, t->regs);
+	vsimt_warp_init(&t->state, &cta, index, t->regs);
 	for (u32 i = 0; i < MAX_STEPS; i++)
-		if (!step(t, &warp))
+		if (!step(t, &t->state))
 			return true;
 	return false;
 }

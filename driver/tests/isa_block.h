@@ -40,6 +40,7 @@ struct vsimt_test_blob {
 /**
  * struct vsimt_test_warp - a warp that has run
  * @regs: its registers; r0 starts as the lane's number and the others as 0
+ * @state: the rest of it
  * @global: the buffer at TEST_ADDRESS
  * @shared: its shared memory
  * @log: its log
@@ -51,6 +52,7 @@ struct vsimt_test_blob {
  */
 struct vsimt_test_warp {
 	struct vsimt_row regs[TEST_REGS + VSIMT_SPARE_ROWS + TEST_LOCAL / 4];
+	struct vsimt_warp_state state;
 	u32 global[TEST_BYTES / 4];
 	u32 shared[TEST_BYTES / 4];
 	struct vsimt_log log;
@@ -67,7 +69,8 @@ struct vsimt_test_warp *vsimt_test_run(struct kunit *test, const struct vsimt_in
 				       size_t count, const u32 ntid[3], u32 index);
 
 /* Run the array @code in one full warp, until it exits or faults. */
-#define RUN(test, code)	vsimt_test_run(test, code, ARRAY_SIZE(code), (u32[]){ 32, 1, 1 }, 0)
+#define RUN(test, code) \
+	vsimt_test_run(test, code, sizeof(code) / sizeof(struct vsimt_insn), (u32[]){ 32, 1, 1 }, 0)
 
 /* @value is an expression in "lane". */
 #define EXPECT_ROW(test, warp, reg, value) \

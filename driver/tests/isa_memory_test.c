@@ -28,8 +28,9 @@ static void spans(struct kunit *test)
 			VSIMT_LD(GENERIC, U32, R(2), R(2), cases[i].offset),
 		};
 		struct vsimt_test_warp *warp = RUN(test, code);
+		bool uniform = !cases[i].stride;
 
-		EXPECT_ROW(test, warp, 2, (cases[i].stride ? lane : 31));
+		EXPECT_ROW(test, warp, 2, uniform ? 31 : lane);
 		KUNIT_EXPECT_EQ(test, warp->events[VSIMT_EVENT_GLOBAL], 2);
 		KUNIT_EXPECT_EQ(test, warp->step.nr_spans, cases[i].count);
 		expect_span(test, warp, 0, TEST_ADDRESS + cases[i].offset, cases[i].bytes);

@@ -142,7 +142,7 @@ bool close_enough(const struct form *form, struct operands in, uint64_t result)
 		return false;
 	if (fabs(angle) > 0x1p16)
 		return isfinite(angle) && fabs(sine) <= 1.0;
-	return fabs(sine - (double)decode(F32, expected, false)) < 1e-7;
+	return fabs(sine - (double)decode(F32, expected, false)) < 0.0000001;
 }
 
 static uint64_t ref_setp(const struct form *form, struct operands in)
@@ -215,7 +215,8 @@ static void add_exact(const struct type *type, const char *op, const char *head,
 
 static void add_approximate(const struct type *type, const char *op, const char *head, int may)
 {
-	add_modified(FORM(arithmetic, .op = op, .ulps = type == F16 ? 1 : 3), may, head, "", operand_lists[1]);
+	add_modified(FORM(arithmetic, .op = op, .ulps = type == F16 ? 1 : 3), may, head, "",
+		     operand_lists[1]);
 }
 
 static void add_arithmetic(const struct type *type)

@@ -10,9 +10,10 @@
 #define COUNT(array)	(sizeof(array) / sizeof((array)[0]))
 
 #define NAME_TEXT(name, text)	text,
-#define NAME_LIST(kind, list)	*const kind##_names[] = { list(NAME_TEXT) },
-static const char VSIMT_MODE_KINDS(NAME_LIST) *const NONE_names[] = { "" };
-static const char *const LUT_names[] = { NULL };
+#define NAME_LIST(kind, list)	kind##_names[] = { list(NAME_TEXT) },
+static const typeof(const char *)
+	VSIMT_MODE_KINDS(NAME_LIST)
+	NONE_names[] = { "" }, LUT_names[] = { NULL };
 
 struct opcode {
 	const char *name;
