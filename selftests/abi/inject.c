@@ -23,7 +23,7 @@ static void write_number(int fd, int value)
 {
 	char text[16];
 
-	must(pwrite(fd, text, snprintf(text, sizeof(text), "%d", value), 0));
+	must(write(fd, text, snprintf(text, sizeof(text), "%d", value)));
 }
 
 static void set_knob(const char *kind, const char *name, int value)

@@ -128,7 +128,7 @@ static int open_and_read(void *stop)
 		close(open(VSIMT_DEFAULT_DEVICE, O_RDWR));
 		usleep(500);
 		read_tree(DEBUGFS);
-		read_tree("/sys/class/misc/vsimt0/");
+		read_tree(SYSFS "/");
 		usleep(500);
 	}
 	return 0;

@@ -162,19 +162,24 @@ CASE(a_partition_that_strands_queued_work_hangs_nothing)
 	EXPECT_NE(-ETIMEDOUT, wait_ms(&c, 20000));
 }
 
-CASE(a_stranded_grid_evicts_no_policy)
+CASE(a_stranded_grid_evicts_no_policy_of_the_administrators)
 {
 	struct vsimt_context_set set = { .mask = VSIMT_CONTEXT_SET_PARTITION, .partition = { 2 } };
-	struct client c = open_private(VSIMT_DEVICE_LOCKSTEP);
-	uint64_t first[VSIMT_SM_MASK_WORDS] = { 1 };
+	uint64_t first[VSIMT_SM_MASK_WORDS] = { 1 }, evictions, closed;
+	struct client c = open_shared();
 	uint32_t stream;
 
-	must(vsimt_set_policy(c.group, VSIMT_LEVEL_CONTEXT, "weighted"));
+	evictions = stats_of(c.fd).evictions;
+	must(write_text(SYSFS "/policy/context", "weighted"));
 	must(vsimt_create_stream(c.context, 0, 0, first, &stream));
+	closed = gate(&c, stream);
 	hold(&c, stream, 1, 1000);
-	vsimt_set_context(c.context, &set);
-	EXPECT_NE(-ETIMEDOUT, wait_ms(&c, 20000));
-	EXPECT_EQ(0, stats_of(c.group).evictions);
+	must(vsimt_set_context(c.context, &set));
+	vsimt_host_done(c.context, closed);
+	EXPECT_EQ(-EIO, wait_ms(&c, 20000));
+	EXPECT_EQ(VSIMT_FAULT_STRANDED, fault_of(c.fd).code);
+	EXPECT_EQ(evictions, stats_of(c.fd).evictions);
+	must(write_text(SYSFS "/policy/context", "timeslice"));
 }
 
 CASE(a_block_that_can_never_fit_is_refused)

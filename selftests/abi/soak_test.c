@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Many clients of several users, killed at random, while policies switch and debugfs is read. */
+#include <sys/resource.h>
+
 #include "fixture.h"
 
 #define CLIENTS		32
@@ -64,6 +66,8 @@ static int client(void *arg)
 	struct client c;
 
 	state = state * CLIENTS + slot;
+	/* Or they would keep the killer and the devices off the CPUs. */
+	must(setpriority(PRIO_PROCESS, 0, 10));
 	become(ALICE + slot % 5);
 	c = open_for(slot);
 	do {
@@ -90,14 +94,13 @@ static void set_policy(const struct vsimt_policy_info *policy)
 	char path[128];
 
 	must(vsimt_set_policy(group, policy->level, policy->name));
-	snprintf(path, sizeof(path), "/sys/class/misc/vsimt0/policy/%s", levels[policy->level]);
+	snprintf(path, sizeof(path), SYSFS "/policy/%s", levels[policy->level]);
 	must(write_text(path, "%s", policy->name));
 }
 
 CASE(soak)
 {
 	unsigned int seconds = rounds(600, 4, 10), kills = 0, checked = 0, nr_policies = 0;
-	uint64_t end = vsimt_deadline(seconds * SECOND);
 	struct vsimt_profile profile = small_profile();
 	struct vsimt_policy_info policies[64];
 	pid_t clients[CLIENTS], readers[2];
@@ -116,7 +119,7 @@ CASE(soak)
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
 		readers[i] = spawn(read_debugfs, NULL);
 
-	for (; vsimt_deadline(0) < end; kills++) {
+	for (uint64_t end = vsimt_deadline(seconds * SECOND); vsimt_deadline(0) < end; kills++) {
 		long slot = below(CLIENTS);
 
 		usleep(below(100000));
@@ -137,6 +140,7 @@ CASE(soak)
 	for (unsigned int i = 0; i < nr_policies; i++)
 		if (policies[i].flags & VSIMT_POLICY_DEFAULT)
 			set_policy(&policies[i]);
+	EXPECT_LT(0, kills);
 	EXPECT_EQ(0, stats_of(group).evictions);
 	TH_LOG("%u s: %u results checked, %u kills and policy switches, %llu preemptions", seconds,
 	       checked, kills, stats_of(group).preemptions);

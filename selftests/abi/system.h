@@ -12,6 +12,7 @@
 
 #define DEBUGFS		"/sys/kernel/debug/vsimt"
 #define PARAMETERS	"/sys/module/vsimt/parameters"
+#define SYSFS		"/sys/class/misc/vsimt0"
 #define CONFIGFS	"/sys/kernel/config/vsimt"
 #define ALICE		60001
 #define BOB		60002
