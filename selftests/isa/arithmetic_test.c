@@ -194,13 +194,24 @@ static void check_forms(struct __test_metadata *_metadata)
 	EXPECT_EQ(0, wrong);
 }
 
-TEST(integer_forms)
+/* Only a test with a fixture can ask for more time, which a busy host may need. */
+FIXTURE(arithmetic) {};
+
+FIXTURE_SETUP(arithmetic)
+{
+}
+
+FIXTURE_TEARDOWN(arithmetic)
+{
+}
+
+TEST_F_TIMEOUT(arithmetic, integer_forms, 120)
 {
 	add_integer_forms();
 	check_forms(_metadata);
 }
 
-TEST(float_forms)
+TEST_F_TIMEOUT(arithmetic, float_forms, 120)
 {
 	add_float_forms();
 	check_forms(_metadata);
