@@ -75,6 +75,7 @@ TEST(conversions)
 TEST(bit_masks)
 {
 	EXPECT_RESULT("not.b64 r, 5;", ~5ull);
+	EXPECT_RESULT("lop3.b32 x, 5, 3, 0, ~(0xf0 & 0xcc);", ~1u);
 	EXPECT_RESULT("szext.wrap.s32 x, 0x1f8, 36;", -8u);
 	EXPECT_RESULT("szext.clamp.u32 x, 0x800001f8, 300;", 0x800001f8);
 	EXPECT_RESULT("bmsk.wrap.b32 x, 36, 35;", 0x70);

@@ -67,6 +67,7 @@ TEST(vectors)
 		      DIGITS, 3412);
 	EXPECT_RESULT(STORE ".reg .v4 .u32 vec; ld.global.v4.u32 vec, [mine]; mov.u32 vec.y, 9;"
 		      "mov.v4.u32 {a, b, c, d}, vec; mov.v2.u32 {a, b}, {b, a};" DIGITS, 9134);
+	EXPECT_THREADS(2, "mov.v4.u32 {a, b, c, d}, %ntid;" DIGITS, 2110);
 	EXPECT_RESULT(STORE ".reg .b128 big; ld.global.b128 big, [mine]; mov.b128 {u, v}, big;"
 		      "mov.b128 big, {v, u}; st.global.b128 [mine], big;"
 		      "ld.global.v4.u32 {a, b, c, d}, [mine];" DIGITS, 3412);
@@ -82,6 +83,13 @@ TEST(loads_stay_behind_stores_that_may_overlap)
 		      "ld.u32 x, [ours+32];", 5);
 	EXPECT_RESULT(".shared .u32 s; st.global.u32 [ours], 5; ld.global.u32 a, [ours];"
 		      "cvta.shared.u64 u, s; st.u32 [u], a; ld.shared.u32 x, [s];", 5);
+}
+
+TEST(an_early_load_spares_a_register_still_to_be_read)
+{
+	EXPECT_RESULT("st.global.v2.u32 [mine], {1, 20}; mov.u32 b, %ntid.x;"
+		      "ld.global.u32 a, [mine]; add.u32 c, a, b; ld.global.u32 b, [mine+4];"
+		      "add.u32 x, c, b;", 22);
 }
 
 TEST(initialisers)

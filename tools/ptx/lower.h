@@ -103,6 +103,8 @@ void ptx_check_all_taken(struct lowering *l);
 /* operand.c */
 const struct ptx_expr *ptx_operand(struct lowering *l, unsigned int n);
 struct ptx_decl *ptx_declared(struct lowering *l, const struct ptx_expr *expr);
+/* The number of element .x to .w, or .r to .a, of a vector; or -1. */
+int ptx_element_number(const char *suffix);
 bool ptx_find_register(struct lowering *l, struct ptx_name *name, struct ptx_value *value);
 struct ir_operand ptx_read(struct lowering *l, const struct ptx_expr *expr, struct ptx_type type);
 /* The sink _ gives a temporary. With @wider, the register may be larger than @type. */

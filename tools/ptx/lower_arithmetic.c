@@ -209,7 +209,7 @@ static void lower_not(struct lowering *l)
 static void lower_lop3(struct lowering *l)
 {
 	int combine = ptx_take_one(l, PTX_CHOICES("and", "or"));
-	struct ir_insn insn = IR_INSN(LOP3, 0, .mode = ptx_literal(l, 4, UINT8_MAX));
+	struct ir_insn insn = IR_INSN(LOP3, 0, .mode = ptx_literal(l, 4, UINT64_MAX));
 	const struct ptx_expr *d, *p;
 	struct ptx_type type = ptx_take_type(l);
 	struct ir_operand result;

@@ -58,12 +58,20 @@ static struct ir_operand words_of(struct lowering *l, struct ptx_name *name, str
 	return reg->operand;
 }
 
+int ptx_element_number(const char *suffix)
+{
+	static const char letters[] = "xyzwrgba";
+	const char *letter = strchr(letters, suffix[1]);
+
+	return letter && !suffix[2] ? (letter - letters) % 4 : -1;
+}
+
 bool ptx_find_register(struct lowering *l, struct ptx_name *name, struct ptx_value *value)
 {
-	static const char elements[] = "xyzwrgba";
-	const char *dot = strchr(name->text, '.'), *element;
+	const char *dot = strchr(name->text, '.');
 	struct ptx_name *stem = name;
 	struct ptx_decl *decl;
+	int element;
 
 	if (dot)
 		stem = ptx_intern(&l->translation->names, name->text, dot - name->text);
@@ -73,10 +81,10 @@ bool ptx_find_register(struct lowering *l, struct ptx_name *name, struct ptx_val
 	*value = (struct ptx_value){ words_of(l, stem, decl), decl->type, decl->vector };
 	if (!dot)
 		return true;
-	element = strchr(elements, dot[1]);
-	if (!element || dot[2] || decl->vector == 1 || (element - elements) % 4 >= decl->vector)
+	element = ptx_element_number(dot);
+	if (element < 0 || element >= decl->vector || decl->vector == 1)
 		ptx_refuse(l, "%s has no element %s", stem->text, dot);
-	value->operand.id += (element - elements) % 4 * ptx_words(decl->type.bits);
+	value->operand.id += element * ptx_words(decl->type.bits);
 	value->vector = 1;
 	return true;
 }
@@ -200,7 +208,7 @@ const struct ptx_expr *ptx_elements(struct lowering *l, const struct ptx_expr *e
 		return expr->items;
 	if (count == 1)
 		return expr;
-	if (!expr->name || !ptx_find_register(l, expr->name, &value) || value.vector != count)
+	if (!expr->name || (ptx_find_register(l, expr->name, &value) && value.vector != count))
 		ptx_refuse(l, "expected a vector of %u", count);
 	elements = ptx_new(l->pool, struct ptx_expr, count);
 	text = ptx_new(l->pool, char, expr->name->length + 2);

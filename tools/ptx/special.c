@@ -25,6 +25,23 @@ static int find(const char *name)
 	return -1;
 }
 
+/* An element of %tid and the like: .x to .w, or .r to .a. Gives false for other names. */
+static bool read_element(struct lowering *l, const char *name, uint8_t type,
+			 struct ir_operand *result)
+{
+	const char *dot = strchr(name, '.');
+	int element = dot ? ptx_element_number(dot) : -1;
+
+	for (unsigned int x = 0; x <= VSIMT_SR_NCTAID_X && element >= 0; x += VSIMT_SR_NTID_X) {
+		if (!strncmp(name, names[x], dot - name + 1)) {
+			*result = element < 3 ? EMIT(l, SREG, type, .mode = x + element) :
+						ir_constant(0);
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Performance counters and the driver's other registers read as zero. */
 static bool reads_zero(const char *name)
 {
@@ -36,12 +53,14 @@ static bool reads_zero(const char *name)
 
 struct ir_operand ptx_read_special(struct lowering *l, const char *name, unsigned int bits)
 {
+	uint8_t type = bits > 32 ? VSIMT_T_U64 : VSIMT_T_U32;
+	struct ir_operand result = {};
 	int sreg;
 
-	if (*name++ != '%')
-		return (struct ir_operand){};
+	if (*name++ != '%' || read_element(l, name, type, &result))
+		return result;
 	sreg = find(name);
 	if (sreg >= 0)
-		return EMIT(l, SREG, bits > 32 ? VSIMT_T_U64 : VSIMT_T_U32, .mode = sreg);
-	return reads_zero(name) ? ir_constant(0) : (struct ir_operand){};
+		return EMIT(l, SREG, type, .mode = sreg);
+	return reads_zero(name) ? ir_constant(0) : result;
 }
