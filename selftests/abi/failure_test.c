@@ -29,7 +29,7 @@ static bool attempt(struct attempt *a, int nth, int percent)
 	else
 		inject_arm(nth);
 	ret = raw(a->fd, a->request, a->arg);
-	injected = percent ? inject_at_random(0) : inject_disarm();
+	injected = percent ? inject_at_random(0) : !inject_disarm();
 	if (ret < 0 && (!injected || (ret != -ENOMEM && ret != -EFAULT)))
 		must(ret);
 	if (a->undo)
@@ -84,7 +84,7 @@ static void opening(struct __test_metadata *_metadata)
 		inject_arm(nth);
 		fd = open(VSIMT_DEFAULT_DEVICE, O_RDWR);
 		error = errno;
-		injected = inject_disarm();
+		injected = !inject_disarm();
 		EXPECT_TRUE(fd >= 0 || (injected && (error == ENOMEM || error == EFAULT)));
 		close(fd);
 	}
@@ -188,7 +188,7 @@ static void mapping(struct __test_metadata *_metadata)
 		inject_arm(nth);
 		again = mmap((char *)word + nth * (1ULL << 30), 8 * PAGE, PROT_READ, MAP_SHARED,
 			     c.fd, vsimt_address(word));
-		injected = inject_disarm();
+		injected = !inject_disarm();
 		EXPECT_TRUE(again == MAP_FAILED ? injected : *again == 42);
 	}
 }

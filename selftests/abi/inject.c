@@ -69,14 +69,14 @@ void inject_arm(int nth)
 	write_number(control, nth);
 }
 
-bool inject_disarm(void)
+int inject_disarm(void)
 {
 	char text[16] = "";
 
 	/* The read is itself a site, which the failure may strike. */
 	if (pread(control, text, sizeof(text) - 1, 0) < 0)
-		return false;
+		return 1;
 	while (pwrite(control, "0", 1, 0) < 0)
 		;
-	return !atoi(text);
+	return atoi(text);
 }

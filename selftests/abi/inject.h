@@ -8,8 +8,8 @@
 /* False if the kernel cannot. */
 bool inject_prepare(void);
 void inject_arm(int nth);
-/* Whether the failure happened. */
-bool inject_disarm(void);
+/* How many sites were still to go: zero if the failure happened. */
+int inject_disarm(void);
 /* Fail this share of allocations, or none again. Returns true. */
 bool inject_at_random(int percent);
 

@@ -61,7 +61,8 @@ CASE(a_device_is_removed_under_its_clients)
 	EXPECT_EQ(-ENOENT, vsimt_open_path(EXTRA_DEVICE, &late));
 	EXPECT_EQ(-ENODEV, vsimt_open_group(group, &late));
 	EXPECT_EQ(-ENODEV, vsimt_submit(c.context, &op, 1, NULL));
-	EXPECT_GE(0, vsimt_read_trace(group, &record, 1));
+	ASSERT_EQ(POLLHUP, poll_now(group) & POLLHUP);
+	EXPECT_EQ(-ENODEV, vsimt_read_trace(group, &record, 1));
 	EXPECT_EQ(POLLERR, poll_now(c.fd) & POLLERR);
 	EXPECT_EQ(VSIMT_FAULT_REMOVED, fault_of(c.fd).code);
 	EXPECT_EQ(64, flag[1]);
@@ -152,15 +153,28 @@ CASE(load_and_unload_race_with_opens_and_debugfs_reads)
 	EXPECT_TRUE(computes(&c, 0, 1));
 }
 
+/*
+ * The kernel's tracing code warns when it cannot register a module's events. A
+ * bad parameter stops a load just after that, well before the module's own steps.
+ */
+static int sites_of_the_loader(int module)
+{
+	inject_arm(INT_MAX);
+	syscall(SYS_finit_module, module, "workers=none", 0);
+	return INT_MAX - inject_disarm() + 32;
+}
+
 CASE(each_step_of_loading_fails_in_turn)
 {
-	int module = open_module("vsimt"), refusals = 0, ret = 0, nth;
+	int module = open_module("vsimt"), refusals = 0, ret = -1, first, nth;
 	bool injected = true;
 	struct client c;
 
 	if (!inject_prepare())
 		SKIP(return, "the kernel has no fault injection");
-	for (nth = 1; injected; nth += rounds(1, 1, 37)) {
+	ASSERT_TRUE(eventually(!unload("vsimt")));
+	first = sites_of_the_loader(module);
+	for (nth = first; injected; nth += rounds(1, 1, 37)) {
 		if (!ret)
 			ASSERT_TRUE(eventually(!unload("vsimt")));
 		ASSERT_NE(0, access(VSIMT_DEFAULT_DEVICE, F_OK));
@@ -168,10 +182,10 @@ CASE(each_step_of_loading_fails_in_turn)
 		ASSERT_NE(0, access(CONFIGFS, F_OK));
 		inject_arm(nth);
 		ret = load(module);
-		injected = inject_disarm();
+		injected = !inject_disarm();
 		refusals += !!ret;
 	}
-	TH_LOG("%d sites, of which %d refused the load", nth, refusals);
+	TH_LOG("%d sites, of which %d refused the load", nth - first, refusals);
 	ASSERT_EQ(0, ret);
 	EXPECT_LT(0, refusals);
 	c = open_shared();
