@@ -18,6 +18,7 @@ $(foreach file,$(filter %_avx2.c,$(ISA_FUZZ_SOURCES)),\
 $(call fuzzer,isa,$(ISA_FUZZ_SOURCES) tools/ptx/disasm.c)
 
 $(call cflags,selftests/isa/float_forms,-frounding-math -ffp-contract=off)
+$(call cflags,selftests/isa/arithmetic_test,-Wno-clobbered)
 $(call kselftest,$(addprefix selftests/isa/,arithmetic_test.c operands.c integer_forms.c \
 	float_forms.c) $(LIBVSIMT_PTX) $(LIBVSIMT),uml,-lm)
 $(call test,selftests/isa/manual_test.py,host)
