@@ -38,14 +38,16 @@ struct vsimt_buffer;
 /* The range that holds @address, or an empty one; never NULL. */
 const struct vsimt_range *vsimt_vm_find(const struct vsimt_vm *vm, u64 address);
 
-/* Where @size bytes at @address lie, or NULL. Safe under speculation. */
+/* Where @size bytes, at least one, at @address lie, or NULL. Safe under speculation. */
 static __always_inline u8 *vsimt_range_at(const struct vsimt_range *range, u64 address, u64 size)
 {
 	u64 offset = address - range->address;
+	/* The offsets that will do: none if the range is too small, where this would wrap. */
+	u64 limit = (range->size - size + 1) & array_index_mask_nospec(size - 1, range->size);
 
-	if (unlikely(offset >= range->size || size > range->size - offset))
+	if (unlikely(offset >= limit))
 		return NULL;
-	return range->bytes + array_index_nospec(offset, range->size - size + 1);
+	return range->bytes + array_index_nospec(offset, limit);
 }
 
 struct vsimt_buffer *vsimt_vm_buffer(const struct vsimt_vm *vm, u64 address);

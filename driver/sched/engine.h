@@ -3,7 +3,7 @@
 #ifndef VSIMT_SCHED_ENGINE_H
 #define VSIMT_SCHED_ENGINE_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/wait.h>
 
 #include "uapi/vsimt.h"

@@ -162,25 +162,37 @@ void vsimt_runlist_update(struct vsimt_device *device)
 		vsimt_dispatcher_wake(&device->dispatcher);
 }
 
+/* If any block was preempted, every SM that changes hands pays for the switch. */
+static void begin_switch(struct vsimt_device *device)
+{
+	u64 cost = (u64)device->profile.switch_us * device->profile.clock_mhz;
+	struct vsimt_runlist *runlist = &device->runlist;
+
+	if (runlist->preempted) {
+		bitmap_or(runlist->switching.bits, runlist->switching.bits, runlist->lost.bits,
+			  VSIMT_MAX_SMS);
+		vsimt_timer_arm(&device->clock, &runlist->switched, device->clock.now + cost);
+		vsimt_dispatcher_invalidate(&device->dispatcher);
+	}
+	runlist->lost = (struct vsimt_mask){};
+	runlist->preempted = false;
+}
+
 /* Clear one SM of the blocks whose contexts have lost it. The SMs have run until now. */
 void vsimt_runlist_preempt(struct vsimt_device *device)
 {
 	struct vsimt_runlist *runlist = &device->runlist;
-	u64 cost = (u64)device->profile.switch_us * device->profile.clock_mhz;
 	u32 sm = vsimt_mask_first(&runlist->losing);
 	struct vsimt_block *block, *next;
-	bool any = false;
 
 	__clear_bit(sm, runlist->losing.bits);
+	__set_bit(sm, runlist->lost.bits);
 	runlist->preempting = !vsimt_mask_empty(&runlist->losing);
 	list_for_each_entry_safe(block, next, &device->floor.sites[sm].blocks, link)
 		if (!(block->grid->context->view.held[BIT_ULL_WORD(sm)] & BIT_ULL_MASK(sm)))
-			any |= vsimt_block_preempt(block);
-	if (!any)
-		return;
-	__set_bit(sm, runlist->switching.bits);
-	vsimt_timer_arm(&device->clock, &runlist->switched, device->clock.now + cost);
-	vsimt_dispatcher_invalidate(&device->dispatcher);
+			runlist->preempted |= vsimt_block_preempt(block);
+	if (!runlist->preempting)
+		begin_switch(device);
 }
 
 /* On the live clock, end a slice that has kept others waiting for long in host time. */

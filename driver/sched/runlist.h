@@ -20,8 +20,10 @@ struct vsimt_runlist {
 	u32 waiting;				/* contexts that hold nothing */
 	u64 changed_ns;				/* the engine's host time at the last change */
 	struct vsimt_timer slice;
-	struct vsimt_mask losing;		/* SMs that may have blocks to preempt */
+	struct vsimt_mask lost;			/* SMs that running contexts have just lost */
+	struct vsimt_mask losing;		/* those of them yet to be cleared */
 	bool preempting;			/* @losing is not empty */
+	bool preempted;				/* a block had to leave one of them */
 	struct vsimt_mask switching;		/* SMs that are unusable until @switched */
 	struct vsimt_timer switched;
 };

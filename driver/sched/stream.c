@@ -20,6 +20,19 @@ static void wait_until(struct vsimt_stream *stream, enum vsimt_stream_state stat
 	vsimt_timer_arm(&stream->context->device->clock, &stream->timer, cycle);
 }
 
+/* False if other streams have them all. */
+static bool take_channel(struct vsimt_stream *stream)
+{
+	struct vsimt_context *context = stream->context;
+	u32 channels = context->device->profile.channels;
+
+	if (!stream->has_channel && (!channels || context->channels < channels)) {
+		context->channels++;
+		stream->has_channel = true;
+	}
+	return stream->has_channel;
+}
+
 static void timer_fired(struct vsimt_timer *timer)
 {
 	struct vsimt_stream *stream = container_of(timer, struct vsimt_stream, timer);
@@ -29,6 +42,8 @@ static void timer_fired(struct vsimt_timer *timer)
 	} else if (stream->state == VSIMT_STREAM_LAUNCHING) {
 		stream->state = VSIMT_STREAM_GRID;
 		vsimt_grid_enqueue(&stream->grid);
+	} else if (stream->state == VSIMT_STREAM_GRID) {
+		take_channel(stream);
 	} else {
 		vsimt_stream_complete(stream);
 	}
@@ -81,6 +96,9 @@ void vsimt_stream_push(struct vsimt_job *job)
 	list_move_tail(&job->link, &stream->jobs);
 	if (!stream->queued++)
 		wait_until(stream, VSIMT_STREAM_RELEASE, job->submit);
+	else if (stream->queued == 2 && stream->state == VSIMT_STREAM_GRID &&
+		 !stream->has_channel)
+		vsimt_stream_all_placed(stream);
 }
 
 static void launch(struct vsimt_stream *stream)
@@ -111,29 +129,30 @@ static void release_channel(struct vsimt_stream *stream)
 	launch(heir);
 }
 
-/* A stream keeps its channel until the last launch that it has is fully placed. */
+/*
+ * A stream keeps its channel until the last launch that it has is fully placed,
+ * and takes a free one again when another launch comes in behind that.
+ */
 void vsimt_stream_all_placed(struct vsimt_stream *stream)
 {
 	struct vsimt_job *next = list_next_entry(stream->grid.job, link);
+	bool more = stream->queued > 1 && vsimt_op_is_launch(&next->op);
 
-	if (stream->queued == 1 || !vsimt_op_is_launch(&next->op) ||
-	    next->submit > stream->context->device->clock.now)
+	if (!more || next->submit > stream->context->device->clock.now)
 		release_channel(stream);
+	if (more && !stream->has_channel)
+		wait_until(stream, VSIMT_STREAM_GRID, next->submit);
 }
 
 static void begin_launch(struct vsimt_stream *stream, struct vsimt_job *job)
 {
 	struct vsimt_context *context = stream->context;
 	struct vsimt_device *device = context->device;
-	u32 channels = device->profile.channels;
 
 	vsimt_grid_prepare(&stream->grid, job);
 	vsimt_runlist_add_launch(context);
 	vsimt_trace_name(job);
-	if (stream->has_channel) {
-		launch(stream);
-	} else if (!channels || context->channels < channels) {
-		context->channels++;
+	if (take_channel(stream)) {
 		launch(stream);
 	} else {
 		vsimt_grid_waits(&stream->grid, VSIMT_WAIT_CHANNEL, device->clock.now);
@@ -298,6 +317,7 @@ void vsimt_stream_complete(struct vsimt_stream *stream)
 {
 	struct vsimt_job *job = vsimt_stream_front(stream);
 
+	vsimt_timer_cancel(&stream->context->device->clock, &stream->timer);
 	finish(stream, job);
 	pop(stream, job);
 	if (stream->queued)

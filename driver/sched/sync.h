@@ -3,8 +3,8 @@
 #ifndef VSIMT_SCHED_SYNC_H
 #define VSIMT_SCHED_SYNC_H
 
+#include <linux/ktime.h>
 #include <linux/list.h>
-#include <linux/timekeeping.h>
 #include <linux/wait.h>
 
 struct vsimt_context;
