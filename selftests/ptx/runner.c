@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "runner.h"
 
@@ -16,7 +15,7 @@ static int checked(int result)
 	return result;
 }
 
-static struct vsimt_context *open_private_context(void)
+static int create_device(void)
 {
 	struct vsimt_device_create device = {};
 	struct vsimt_context *context;
@@ -30,8 +29,17 @@ static struct vsimt_context *open_private_context(void)
 	group = checked(vsimt_create_device(context, &device));
 	vsimt_close(context);
 	checked(vsimt_set_lockstep(group, 1));
+	return group;
+}
+
+/* A fault ends a context, so each run has its own. They share a device. */
+static struct vsimt_context *open_private_context(void)
+{
+	struct vsimt_context *context;
+	static int group;
+
+	group = group ?: create_device();
 	checked(vsimt_open_group(group, &context));
-	close(group);
 	return context;
 }
 

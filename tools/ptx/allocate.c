@@ -181,10 +181,11 @@ static int by_start(const void *left, const void *right)
 
 void ir_allocate(struct ptx_pool *pool, struct ir_routine *routine)
 {
-	/* Predicate 0 is the constant true. */
-	struct allocator a = { .pool = pool,
-			       .routine = routine,
-			       .lowest = { routine->nr_fixed, 1 } };
+	struct allocator a = {
+		.pool = pool,
+		.routine = routine,
+		.lowest = { routine->nr_fixed, VSIMT_PT + 1 },
+	};
 	struct group *groups = ptx_new(pool, struct group, routine->words.count);
 	size_t nr_groups = 0;
 

@@ -202,7 +202,7 @@ static void call_assertfail(struct lowering *l, const struct words *arguments)
 {
 	const struct ir_operand *words = arguments->at;
 	const struct ir_operand record[sizeof(struct vsimt_ptx_assertion) / 4] = {
-		words[0], words[1],	  words[2], words[3],
+		words[0], words[1], words[2], words[3],
 		words[4], ir_constant(0), words[5], words[6],
 	};
 

@@ -29,10 +29,9 @@ struct selection {
 
 static struct video take_video(struct lowering *l, uint8_t type)
 {
-	struct video v = { .op = l->mnemonic->rule->op,
-			   .type = type,
-			   .saturates = ptx_take(l, "sat") };
+	struct video v = { .op = l->mnemonic->rule->op, .type = type };
 
+	v.saturates = ptx_take(l, "sat");
 	for (unsigned int n = v.op == VSIMT_OPC_SETP; n < PTX_COUNT(v.is_signed); n++)
 		v.is_signed[n] = ptx_take_type(l).class == PTX_SIGNED;
 	if (v.op == VSIMT_OPC_SETP)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "syntax.h"
+#include "ir.h"
 #include "tables.h"
 
 /* Frames and heap blocks here can be about twice the size of CUDA's. */
@@ -144,6 +144,7 @@ static void describe_variables(struct vsimt_ptx_module *module)
 static void check_references(struct vsimt_ptx_module *module)
 {
 	const struct ptx_tables *tables = &module->tables;
+	uint64_t data_size = module->variables_size;
 
 	check(module, tables->code.count <= VSIMT_ISA_MAX_INSNS, "code");
 	check(module, tables->constants.count <= VSIMT_ISA_MAX_CONSTS, "constants");
@@ -153,10 +154,8 @@ static void check_references(struct vsimt_ptx_module *module)
 	for (size_t i = 0; i < tables->pointers.count; i++) {
 		const struct ptx_stored_pointer *pointer = &tables->pointers.at[i];
 
-		check(module,
-		      lies_within(pointer->first_byte, pointer->nr_bytes, sizeof(uint64_t)) &&
-			      lies_within(pointer->offset, pointer->nr_bytes,
-					  module->variables_size),
+		check(module, lies_within(pointer->first_byte, pointer->nr_bytes, 8), "pointers");
+		check(module, lies_within(pointer->offset, pointer->nr_bytes, data_size),
 		      "pointers");
 	}
 	for (size_t i = 0; i < tables->lines.count; i++)
@@ -259,16 +258,18 @@ int vsimt_ptx_set_charged_regs(struct vsimt_ptx_module *module, const char *name
 
 int vsimt_ptx_set_stack_size(struct vsimt_ptx_module *module, uint64_t bytes)
 {
+	const struct ptx_tables *tables = &module->tables;
+	uint64_t stack = ptx_align(STACK_FACTOR * bytes, IR_FRAME_ALIGN);
+
 	if (bytes > VSIMT_ISA_MAX_LOCAL)
 		return -E2BIG;
-	for (size_t i = 0; i < module->tables.kernels.count; i++) {
+	for (size_t i = 0; i < tables->kernels.count; i++) {
 		struct vsimt_ptx_kernel *kernel = &module->kernels[i];
 
-		if (!kernel->refusal && module->tables.kernels.at[i].flags & PTX_KERNEL_UNBOUNDED)
-			kernel->local_size =
-				ptx_min(module->tables.entries.at[kernel->index].local_bytes +
-						ptx_align(STACK_FACTOR * bytes, 16),
-					VSIMT_ISA_MAX_LOCAL);
+		if (kernel->refusal || !(tables->kernels.at[i].flags & PTX_KERNEL_UNBOUNDED))
+			continue;
+		kernel->local_size = ptx_min(tables->entries.at[kernel->index].local_bytes + stack,
+					     VSIMT_ISA_MAX_LOCAL);
 	}
 	return 0;
 }
