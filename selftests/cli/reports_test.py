@@ -107,6 +107,14 @@ def test_the_text_timeline() -> None:
         assert re.search(row, text), f"no {row} in:\n{text}"
 
 
+def test_long_copies_do_not_crowd_out_the_kernels() -> None:
+    copy = {"type": "copy", "bytes": 100_000_000_000}
+    work = scenario("toy", copy, kernel("K", at=100), copy)
+    text = play(work, "--timeline").stdout
+    for row in (r"copy 0 +\|={15,16} +={15,16}\|", r"\| +#{30,32} +\|", r"9.95 s +\+100 ms +\+200 ms"):
+        assert re.search(row, text), f"no {row} in:\n{text}"
+
+
 def test_the_warp_view() -> None:
     run = play(EXAMPLES / "saxpy.json", "--warps", 0)
     equal((run.stdout.count("|\n warp"), run.stdout.count("\nscheduler ")), (8, 4))

@@ -94,7 +94,8 @@ def test_a_mistake_has_its_line() -> None:
     text = b'{"comment": "a, [b] {c} \\" ,", "streams": [],\n "ops": [\n  {"name": "K", "blocks": 1,\n'
     contains(refusal(text + b'   "threads": 0, "hold_us": 1}]}'), "bad.json:4: ops[0].threads: must")
     contains(refusal(text + b'   "hold_us": 1}]}'), 'bad.json:3: ops[0]: "threads" is missing')
-    contains(refusal(text + b'   "threads": 1,}]}'), "bad.json:4:17: not valid JSON")
+    contains(refusal(text + b'   "threads": 1,}]}'), "bad.json:4:17: not valid JSON", "last comma")
+    contains(refusal(text + b'// threads'), "bad.json:4:1: ", "JSON has no comments")
     contains(refusal(text + b'   "blocks": 2}]}'), "bad.json:4:", "duplicate")
 
 

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -36,16 +35,22 @@ void *cli_calloc(size_t count, size_t size)
 	return allocated(calloc(count ?: 1, size));
 }
 
+char *cli_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	return allocated(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *cli_format(const char *format, ...)
 {
 	va_list args;
 	char *text;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = cli_vformat(format, args);
 	va_end(args);
-	return allocated(length < 0 ? NULL : text);
+	return text;
 }
 
 char *cli_printable(const char *text, size_t most)

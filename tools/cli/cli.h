@@ -10,6 +10,7 @@
 
 #include <argp.h>
 #include <err.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -45,6 +46,7 @@ uint64_t cli_number(const struct argp_state *state, const char *option, const ch
 /* These exit when memory runs out. */
 void *cli_calloc(size_t count, size_t size);
 char *cli_format(const char *format, ...) __printf(1, 2);
+char *cli_vformat(const char *format, va_list args) __printf(1, 0);
 
 /* A copy of UTF-8 @text with no control characters, cut short after about @most bytes. */
 char *cli_printable(const char *text, size_t most);

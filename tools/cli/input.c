@@ -10,15 +10,20 @@
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define SHOWN_BYTES	40
 #define SPACES		" \t\r\n"
-#define COMMENT_MARK	'\x7f'
+#define COMMENT_MARK	0x7f
 
-static void explain_syntax(struct input *input, const json_error_t *error, bool has_nul)
+/* Jansson says what it expected. For the usual slips, also say what to do. */
+static const char *advise(const char *text, size_t size, const json_error_t *error)
 {
-	bool encoding = has_nul || json_error_code(error) == json_error_invalid_utf8;
+	const char *token = text + (error->position ? error->position - 1 : 0), *before = token;
 
-	input->error = cli_format("%s:%d:%d: not valid JSON: %s%s", input->name, error->line,
-				  error->column, error->text,
-				  encoding ? "; save the file as UTF-8" : "");
+	if (memchr(text, 0, size) || json_error_code(error) == json_error_invalid_utf8)
+		return "; save the file as UTF-8";
+	if (*token == '/' || *token == '#')
+		return "; JSON has no comments, so use a \"comment\" key";
+	while (before > text && strchr(SPACES, *--before))
+		;
+	return *before == ',' && (*token == '}' || *token == ']') ? "; remove the last comma" : "";
 }
 
 /* An object may repeat "comment", and no other key. Give each a mark and a number instead. */
@@ -33,7 +38,8 @@ static void number_comments(char *text)
 
 		if (at == text || at[-1] == '\\' || after[strspn(after, SPACES)] != ':')
 			continue;
-		snprintf(numbered, sizeof(numbered), "\"%c%06x\"", COMMENT_MARK, count++ & 0xffffff);
+		snprintf(numbered, sizeof(numbered), "\"%c%06x\"", COMMENT_MARK,
+			 count++ & 0xffffff);
 		memcpy(at, numbered, strlen(key));
 	}
 }
@@ -57,7 +63,9 @@ struct node input_parse(struct input *input, const char *name, const char *text,
 		input->root = json_loadb(input->text, size, JSON_REJECT_DUPLICATES, &error);
 	}
 	if (!input->root)
-		explain_syntax(input, &error, memchr(text, 0, size));
+		input->error = cli_format("%s:%d:%d: not valid JSON: %s%s", name, error.line,
+					  error.column, error.text,
+					  advise(input->text, size, &error));
 	return (struct node){ .input = input, .value = input->root };
 }
 
@@ -165,14 +173,13 @@ void node_fail(struct node node, const char *format, ...)
 {
 	struct input *input = node.input;
 	size_t marks = 0;
-	char cause[1024];
+	char *cause, *path;
 	va_list args;
-	char *path;
 
 	if (input->error)
 		return;
 	va_start(args, format);
-	vsnprintf(cause, sizeof(cause), format, args);
+	cause = cli_vformat(format, args);
 	va_end(args);
 
 	/* An empty place has no line of its own, so blame what should have held it. */
@@ -182,6 +189,7 @@ void node_fail(struct node node, const char *format, ...)
 	input->error = cli_format("%s:%u: %s%s%s", input->name,
 				  line_after_marks(input->text, path ? marks : 0),
 				  path ? path + (*path == '.') : "", path ? ": " : "", cause);
+	free(cause);
 	free(path);
 }
 

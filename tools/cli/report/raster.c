@@ -76,6 +76,18 @@ void raster_add_stay(struct raster *raster, const struct stay *stay)
 	      stay->cta->end, stay->warps);
 }
 
+static void paint_copies(struct raster *raster, int64_t from, int64_t to)
+{
+	for (size_t i = 0; i < raster->copy_count; i++) {
+		const struct raster_copy *copy = &raster->copies[i];
+
+		if (copy->end >= from && copy->start <= to)
+			paint(raster, &raster->engines[copy->engine], MAX(copy->start, from),
+			      MIN(copy->end, to), 1);
+	}
+	raster->copy_count = 0;
+}
+
 void raster_add_op(struct raster *raster, const struct completion *completion)
 {
 	const struct vsimt_trace_op *op = completion->op;
@@ -84,8 +96,36 @@ void raster_add_op(struct raster *raster, const struct completion *completion)
 		paint(raster, &raster->pending[raster_colour(completion->activity)], op->submit,
 		      op->end, 1);
 	else if (completion->activity->kind == ACTIVITY_TRANSFER)
-		paint(raster, &raster->engines[completion->engine % VSIMT_MAX_COPY_ENGINES],
-		      op->start, op->end, 1);
+		raster->copies[raster->copy_count++] = (struct raster_copy){
+			op->start, op->end, completion->engine % VSIMT_MAX_COPY_ENGINES,
+		};
+	if (raster->copy_count == RASTER_COPIES)
+		paint_copies(raster, 0, INT64_MAX);
+}
+
+/* The copies around a program's kernels often take far longer, and would leave them no room. */
+void raster_finish(struct raster *raster, const struct tally *tally)
+{
+	int64_t margin = (raster->last - raster->first) / 2;
+	uint32_t flags = tally->session->info.device_flags;
+
+	if (raster->used)
+		paint_copies(raster, raster->first - margin, raster->last + margin);
+	else
+		paint_copies(raster, 0, INT64_MAX);
+	if (raster->used && raster->first <= margin)
+		cover(raster, 0, 0);
+	if (flags & VSIMT_DEVICE_PRIVATE && !(flags & VSIMT_DEVICE_LOCKSTEP) &&
+	    (int64_t)tally->stats.busy_cycles < margin / 2)
+		warnx("most of the timeline is the host's time; --lockstep leaves that out");
+}
+
+char *raster_tick(const struct raster *raster, const struct tally *tally, double cycles)
+{
+	if (!cycles)
+		return cli_format("%s",
+				  raster->first ? words_time(tally, raster->first).text : "0");
+	return cli_format("%s%s", raster->first ? "+" : "", words_time(tally, cycles).text);
 }
 
 double raster_mean(const struct raster *raster, const struct strip *strip, unsigned int column,

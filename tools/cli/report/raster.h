@@ -14,6 +14,15 @@
 /* A mean level up to this is only rounding. */
 #define RASTER_NOISE	0.000000001
 
+/* Copies that are kept aside until the end, so that they can be cut to fit. */
+#define RASTER_COPIES	4096
+
+struct raster_copy {
+	int64_t start;
+	int64_t end;
+	uint32_t engine;
+};
+
 /* Its bins hold a level, summed over their cycles. They are allocated on first use. */
 struct strip {
 	double *bins;
@@ -29,6 +38,8 @@ struct strip {
  * @warps: resident warps, for each SM and colour
  * @pending: launches that are submitted and not complete, for each colour
  * @engines: whether each copy engine is busy
+ * @copies: not yet painted
+ * @copy_count: length of @copies
  */
 struct raster {
 	int64_t origin;
@@ -39,11 +50,19 @@ struct raster {
 	struct strip warps[VSIMT_MAX_SMS][RASTER_COLOURS];
 	struct strip pending[RASTER_COLOURS];
 	struct strip engines[VSIMT_MAX_COPY_ENGINES];
+	struct raster_copy copies[RASTER_COPIES];
+	size_t copy_count;
 };
 
 unsigned int raster_colour(const struct activity *kernel);
 void raster_add_stay(struct raster *raster, const struct stay *stay);
 void raster_add_op(struct raster *raster, const struct completion *completion);
+
+/* Settle the time from first to last. Then the calls below can be made. */
+void raster_finish(struct raster *raster, const struct tally *tally);
+
+/* The label of the time that lies @cycles after first. Free it. */
+char *raster_tick(const struct raster *raster, const struct tally *tally, double cycles);
 
 /* The mean level of @strip in one of @columns equal parts of the time from first to last. */
 double raster_mean(const struct raster *raster, const struct strip *strip, unsigned int column,

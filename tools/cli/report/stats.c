@@ -7,6 +7,7 @@
 #include "view.h"
 
 #define STATS_VERSION	1
+#define PRECISION	JSON_REAL_PRECISION(6)
 
 struct stats {
 	struct view view;
@@ -117,33 +118,39 @@ static json_t *activity_json(const struct tally *tally, const struct activity *a
 	return object;
 }
 
-static json_t *activities_json(const struct tally *tally, enum activity_kind kind)
+/* Lists may be long, so each entry is written and freed at once, as one line. */
+static void write_entry(FILE *file, size_t index, json_t *object)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < tally->activities[kind].count; i++)
-		json_array_append_new(list, activity_json(tally, tally->activities[kind].items[i]));
-	return list;
+	fputs(index ? ",\n  " : "\n  ", file);
+	json_dumpf(object, file, PRECISION);
+	json_decref(object);
 }
 
-static json_t *processes_json(const struct tally *tally)
+static void write_activities(FILE *file, const struct tally *tally, const char *key,
+			     enum activity_kind kind)
 {
-	json_t *list = json_array();
+	fprintf(file, ",\n \"%s\": [", key);
+	for (size_t i = 0; i < tally->activities[kind].count; i++)
+		write_entry(file, i, activity_json(tally, tally->activities[kind].items[i]));
+	fputc(']', file);
+}
 
+static void write_processes(FILE *file, const struct tally *tally)
+{
+	fputs(",\n \"processes\": [", file);
 	for (size_t i = 0; i < tally->process_count; i++) {
 		const struct process *process = tally->processes[i];
 		json_t *object = json_pack("{ss}", "name", process->name);
 
 		set_launches(object, tally, &process->totals, &process->waits);
-		json_array_append_new(list, object);
+		write_entry(file, i, object);
 	}
-	return list;
+	fputc(']', file);
 }
 
-static json_t *sms_json(const struct tally *tally)
+static void write_sms(FILE *file, const struct tally *tally)
 {
-	json_t *list = json_array();
-
+	fputs(",\n \"sms\": [", file);
 	for (uint32_t i = 0; tally->sms && i < tally->session->profile.sms; i++) {
 		const struct vsimt_sm_stats *sm = &tally->sms[i];
 		json_t *object = json_pack("{si}", "sm", i);
@@ -155,9 +162,9 @@ static json_t *sms_json(const struct tally *tally)
 		set_counters(object, &sm->counters,
 			     figures_derive(tally, &sm->counters, sm->busy_cycles, sm->warp_cycles,
 					    sm->busy_cycles));
-		json_array_append_new(list, object);
+		write_entry(file, i, object);
 	}
-	return list;
+	fputc(']', file);
 }
 
 static json_t *device_json(const struct session *session)
@@ -210,20 +217,23 @@ static void write_stats(struct view *view)
 {
 	const struct tally *tally = view->tally;
 	json_t *object = device_json(tally->session);
+	char *head;
 
 	set_run(object, tally);
 	if (((struct stats *)view)->with_host_time)
 		json_object_set_new(object, "host",
 				    json_pack("{sI si}", "ns", (json_int_t)tally->stats.host_ns,
 					      "workers", tally->session->info.workers));
-	json_object_set_new(object, "kernels", activities_json(tally, ACTIVITY_KERNEL));
-	json_object_set_new(object, "transfers", activities_json(tally, ACTIVITY_TRANSFER));
-	json_object_set_new(object, "events", activities_json(tally, ACTIVITY_EVENT));
-	json_object_set_new(object, "processes", processes_json(tally));
-	json_object_set_new(object, "sms", sms_json(tally));
-	json_dumpf(object, view->file, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-	fputc('\n', view->file);
+	head = json_dumps(object, JSON_INDENT(1) | PRECISION);
+	fprintf(view->file, "%.*s", (int)(strlen(head) - strlen("\n}")), head);
+	write_activities(view->file, tally, "kernels", ACTIVITY_KERNEL);
+	write_activities(view->file, tally, "transfers", ACTIVITY_TRANSFER);
+	write_activities(view->file, tally, "events", ACTIVITY_EVENT);
+	write_processes(view->file, tally);
+	write_sms(view->file, tally);
+	fputs("\n}\n", view->file);
 	json_decref(object);
+	free(head);
 }
 
 struct view *stats_view(bool with_host_time)

@@ -303,11 +303,12 @@ static void draw_axis(struct svg *svg)
 
 	for (int tick = 0; tick * step <= span(svg); tick++) {
 		double x = LEFT + tick * step * PLOT_WIDTH / span(svg);
+		char *label = raster_tick(&svg->raster, tally, tick * step);
 
 		fprintf(svg->view.file, "<path stroke=\"#333\" d=\"M%.1f %.1fv5\"/>\n", x,
 			svg->y + 2);
-		write_text(svg, x, svg->y + 15, "middle",
-			   tick ? words_time(tally, tick * step).text : "0");
+		write_text(svg, x, svg->y + 15, "middle", label);
+		free(label);
 	}
 	fprintf(svg->view.file, "<path stroke=\"#333\" d=\"M%d %.1fh%d\"/>\n", LEFT, svg->y + 2,
 		PLOT_WIDTH);
@@ -345,6 +346,7 @@ static void draw(struct view *view)
 	bool said[RASTER_COLOURS] = {};
 	char *legends[RASTER_COLOURS];
 
+	raster_finish(&svg->raster, view->tally);
 	for (size_t i = 0; i < kernels->count && count < RASTER_COLOURS; i++) {
 		legends[count] = raster_legend(view->tally, kernels->items[i], said);
 		colours[count] = raster_colour(kernels->items[i]);

@@ -9,7 +9,7 @@
 
 #define LABEL_WIDTH	11
 #define MOST_SM_ROWS	16
-#define LEAST_COLUMNS	20
+#define LEAST_COLUMNS	24
 #define MOST_COLUMNS	400
 
 /* @legends and @order have an entry for each letter, in order of submission. */
@@ -127,11 +127,14 @@ static void print_axis(const struct timeline *timeline)
 	const struct tally *tally = timeline->view.tally;
 	int64_t span = timeline->raster.last - timeline->raster.first;
 	int half = timeline->columns / 2 + 1;
-	struct words middle = words_time(tally, span / 2.0);
+	char *ticks[3];
 
-	fprintf(timeline->view.file, "%*s%-*s%s%*s\n", LABEL_WIDTH, "", half, "0", middle.text,
-		(int)(timeline->columns + 2 - half - strlen(middle.text)),
-		words_time(tally, span).text);
+	for (int i = 0; i < 3; i++)
+		ticks[i] = raster_tick(&timeline->raster, tally, i * span / 2.0);
+	fprintf(timeline->view.file, "%*s%-*s%s%*s\n", LABEL_WIDTH, "", half, ticks[0], ticks[1],
+		(int)(timeline->columns + 2 - half - strlen(ticks[1])), ticks[2]);
+	for (int i = 0; i < 3; i++)
+		free(ticks[i]);
 }
 
 static void print_legend(const struct timeline *timeline)
@@ -158,6 +161,7 @@ static void print_timeline(struct view *view)
 	int columns = (int)figures_columns(view->file) - LABEL_WIDTH - 9;
 	bool said[RASTER_COLOURS] = {};
 
+	raster_finish(&timeline->raster, view->tally);
 	if (!timeline->raster.used)
 		return;
 	timeline->columns = MIN(MAX(columns, LEAST_COLUMNS), MOST_COLUMNS);
