@@ -108,6 +108,8 @@ kselftest = $(call program,$(kselftest_name),$(1),$(3))$(call test,$(kselftest_n
 	    $(eval $(call objects,$(filter %.c,$(1))): | build/gen/kselftest_harness.h)
 
 $(call cflags,selftests/,-Wno-sign-compare -Wno-unused-parameter -Wno-missing-field-initializers)
+# The harness's fixtures use setjmp.
+build/obj/selftests/%: private LOCAL_CFLAGS += -Wno-clobbered
 
 # $(call fuzzer,NAME,C FILES[,LINK FLAGS[,SEED FILES AND FOLDERS]])
 fuzzer = $(eval $(call link_rule,build/fuzz/$(1),$(call objects,$(2),obj-fuzz),$(3),$\

@@ -16,7 +16,7 @@ test-programs: tools $(foreach pair,$(chosen),$(needs-$(call path_of,$(pair))))
 	@:
 
 test: packages-test
-	$(Q)$(MAKE) $(PARALLEL) test-programs
+	$(Q)$(MAKE) $(PARALLEL) --keep-going test-programs
 	$(Q)GUEST_MODULES="$(GUEST_MODULES)" tools/scripts/run-tests $(pairs)
 
 coverage: packages-coverage
