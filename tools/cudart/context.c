@@ -133,5 +133,5 @@ cudaError_t cudaDeviceReset(void)
 	return CUDART_LOCKED(reset());
 }
 
-CUDART_ALIAS(cudaThreadSynchronize, cudaDeviceSynchronize);
-CUDART_ALIAS(cudaThreadExit, cudaDeviceReset);
+typeof(cudaDeviceSynchronize) cudaThreadSynchronize __alias(cudaDeviceSynchronize);
+typeof(cudaDeviceReset) cudaThreadExit __alias(cudaDeviceReset);

@@ -170,5 +170,5 @@ cudaError_t cudaCtxResetPersistingL2Cache(void)
 	return CUDART_CALL(cudaSuccess);
 }
 
-CUDART_ALIAS(cudaProfilerStart, cudaCtxResetPersistingL2Cache);
-CUDART_ALIAS(cudaProfilerStop, cudaCtxResetPersistingL2Cache);
+typeof(cudaProfilerStart) cudaProfilerStart __alias(cudaCtxResetPersistingL2Cache);
+typeof(cudaProfilerStop) cudaProfilerStop __alias(cudaCtxResetPersistingL2Cache);

@@ -159,7 +159,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
 			   cudart_give(ms, (to - from) / (cudart.profile.clock_mhz * 1e3)));
 }
 
-CUDART_ALIAS(cudaEventElapsedTime_v2, cudaEventElapsedTime);
+typeof(cudaEventElapsedTime) cudaEventElapsedTime_v2 __alias(cudaEventElapsedTime);
 
 static cudaError_t submit_wait(cudaStream_t stream, cudaEvent_t event)
 {

@@ -47,7 +47,9 @@ static cudaError_t apply(const cudaLaunchAttribute *attribute, cudaStream_t stre
 {
 	switch (attribute->id) {
 	case cudaLaunchAttributeIgnore:
+	/* These permit something, and demand nothing. */
 	case cudaLaunchAttributeAccessPolicyWindow:
+	case cudaLaunchAttributeProgrammaticStreamSerialization:
 		return cudaSuccess;
 	case cudaLaunchAttributeCooperative:
 		op->flags = attribute->val.cooperative ? VSIMT_LAUNCH_COOPERATIVE : 0;
@@ -151,7 +153,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void *host, dim3 grid, dim3 block,
 	return cudaLaunchKernelExC(&config, host, args);
 }
 
-CUDART_ALIAS(__cudaLaunchKernel, cudaLaunchKernel);
+typeof(cudaLaunchKernel) __cudaLaunchKernel __alias(cudaLaunchKernel);
 
 cudaError_t __cudaLaunchKernel_ptsz(const void *kernel, dim3 grid, dim3 block, void **args,
 				    size_t shared, cudaStream_t stream)

@@ -19,6 +19,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+#define __alias(symbol)		__attribute__((__alias__(#symbol)))
 #define __unused		__attribute__((__unused__))
 
 /**
@@ -56,10 +57,6 @@ cudaError_t cudart_leave(cudaError_t error);
 #define CUDART_CALL(expression)		CUDART_WITH(CUDART_NEED_WORKING_DEVICE, expression)
 #define CUDART_QUERY(expression)	CUDART_WITH(CUDART_NEED_DEVICE, expression)
 #define CUDART_LOCKED(expression)	CUDART_WITH(CUDART_NEED_LOCK, expression)
-
-/* Export a call under another name too. */
-#define CUDART_ALIAS(name, call) \
-	extern typeof(call) name __attribute__((__alias__(#call)))
 
 /* Store a call's result, if the program gave a place for it. */
 #define cudart_give(place, value) ({ \

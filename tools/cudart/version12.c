@@ -5,7 +5,7 @@
 #include "stream.h"
 #include "versioned.h"
 
-CUDART_ALIAS(cudaGetDeviceProperties_v2, cudaGetDeviceProperties);
+typeof(cudaGetDeviceProperties) cudaGetDeviceProperties_v2 __alias(cudaGetDeviceProperties);
 
 static struct cudaMemLocation location_of(int device)
 {

@@ -74,4 +74,4 @@ cudaError_t cudaRuntimeGetVersion(int *version)
 	return CUDART_LOCKED(cudart_give(version, CUDART_VERSION));
 }
 
-CUDART_ALIAS(cudaDriverGetVersion, cudaRuntimeGetVersion);
+typeof(cudaRuntimeGetVersion) cudaDriverGetVersion __alias(cudaRuntimeGetVersion);

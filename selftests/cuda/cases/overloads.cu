@@ -26,6 +26,7 @@ static void check_device()
 int main()
 {
 	cudaMemLocation device = { cudaMemLocationTypeDevice, 0 };
+	cudaLaunchAttribute overlap = { cudaLaunchAttributeProgrammaticStreamSerialization };
 	cudaLaunchConfig_t config = {};
 	cudaFuncAttributes attributes;
 	int grid, block, sum;
@@ -42,6 +43,8 @@ int main()
 	OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, add<short>));
 	SAME(block, 256);
 
+	config.attrs = &overlap;
+	config.numAttrs = 1;
 	config.gridDim = 1;
 	config.blockDim = block;
 	OK(cudaLaunchKernelEx(&config, add<short>, values, 2));

@@ -174,6 +174,7 @@ typedef enum cudaLaunchAttributeID {
 	cudaLaunchAttributeIgnore,
 	cudaLaunchAttributeAccessPolicyWindow,
 	cudaLaunchAttributeCooperative,
+	cudaLaunchAttributeProgrammaticStreamSerialization = 6,
 	cudaLaunchAttributePriority = 8,
 	cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
 } cudaLaunchAttributeID, cudaStreamAttrID;
@@ -193,6 +194,7 @@ typedef union cudaLaunchAttributeValue {
 	char pad[64];
 	struct cudaAccessPolicyWindow accessPolicyWindow;
 	int cooperative;
+	int programmaticStreamSerializationAllowed;
 	int priority;
 	unsigned int sharedMemCarveout;
 } cudaLaunchAttributeValue, cudaStreamAttrValue;
