@@ -438,7 +438,8 @@ struct vsimt_policy_set {
  * descriptor is O_NONBLOCK. It and poll() wake when the ring is half full or
  * an operation has completed. A full ring pauses a private device, so read it
  * from a thread or process that does not wait for the device. A shared device
- * drops records and counts them.
+ * drops records and counts them. After a device's removal, read() gives what is
+ * left and then ENODEV, and poll() gives POLLHUP.
  */
 struct vsimt_trace_start {
 	__u32 want;

@@ -165,10 +165,18 @@ static ssize_t group_read(struct file *filp, char __user *buffer, size_t size, l
 
 	if (size < sizeof(struct vsimt_trace_record) || !READ_ONCE(file->group->want))
 		return -EINVAL;
-	while (!(done = vsimt_ring_read(ring, buffer, size))) {
+	for (;;) {
+		bool ended = vsimt_ring_ended(ring);
+
+		done = vsimt_ring_read(ring, buffer, size);
+		if (done)
+			break;
+		if (ended)
+			return -ENODEV;
 		if (filp->f_flags & O_NONBLOCK)
 			return -EAGAIN;
-		if (wait_event_interruptible(ring->readers, vsimt_ring_readable(ring)))
+		if (wait_event_interruptible(ring->readers,
+					     vsimt_ring_readable(ring) || vsimt_ring_ended(ring)))
 			return -ERESTARTSYS;
 	}
 	/* A private device may have paused for this. */
@@ -185,7 +193,8 @@ static __poll_t group_poll(struct file *filp, poll_table *table)
 	struct vsimt_ring *ring = &file->group->ring;
 
 	poll_wait(filp, &ring->readers, table);
-	return vsimt_ring_readable(ring) ? EPOLLIN | EPOLLRDNORM : 0;
+	return (vsimt_ring_ended(ring) ? EPOLLHUP | EPOLLERR : 0) |
+	       (vsimt_ring_readable(ring) ? EPOLLIN | EPOLLRDNORM : 0);
 }
 
 static const struct file_operations group_fops = {

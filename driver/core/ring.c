@@ -42,6 +42,20 @@ void vsimt_ring_announce(struct vsimt_ring *ring)
 	wake_up_interruptible_poll(&ring->readers, EPOLLIN | EPOLLRDNORM);
 }
 
+void vsimt_ring_end(struct vsimt_ring *ring)
+{
+	vsimt_ring_announce(ring);
+	/* Pairs with vsimt_ring_ended(): who sees the end sees every record. */
+	smp_store_release(&ring->ended, true);
+	wake_up_interruptible_all(&ring->readers);
+}
+
+bool vsimt_ring_ended(const struct vsimt_ring *ring)
+{
+	/* Pairs with vsimt_ring_end(). */
+	return smp_load_acquire(&ring->ended);
+}
+
 bool vsimt_ring_readable(const struct vsimt_ring *ring)
 {
 	return (s32)(READ_ONCE(ring->announced) - READ_ONCE(ring->tail)) > 0;

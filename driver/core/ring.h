@@ -15,6 +15,7 @@ struct vsimt_ring {
 	u32 head;			/* written so far */
 	u32 announced;			/* how far readers have been told to read */
 	u32 tail;			/* read so far */
+	bool ended;			/* nothing more will be written */
 	struct mutex read_lock;		/* serialises readers, and so protects tail */
 	wait_queue_head_t readers;
 };
@@ -23,6 +24,8 @@ void vsimt_ring_init(struct vsimt_ring *ring);
 struct vsimt_trace_record *vsimt_ring_claim(struct vsimt_ring *ring);
 void vsimt_ring_commit(struct vsimt_ring *ring);
 void vsimt_ring_announce(struct vsimt_ring *ring);
+void vsimt_ring_end(struct vsimt_ring *ring);
+bool vsimt_ring_ended(const struct vsimt_ring *ring);
 u32 vsimt_ring_room(const struct vsimt_ring *ring);
 bool vsimt_ring_readable(const struct vsimt_ring *ring);
 ssize_t vsimt_ring_read(struct vsimt_ring *ring, char __user *buffer, size_t size);

@@ -35,6 +35,7 @@ static void init(struct vsimt_device *device, const struct vsimt_device_config *
 	INIT_LIST_HEAD(&device->contexts);
 	INIT_LIST_HEAD(&device->ready_streams);
 	INIT_LIST_HEAD(&device->to_notify);
+	INIT_LIST_HEAD(&device->traced_groups);
 	init_waitqueue_head(&device->engine.wait);
 	device->clock.mhz = device->profile.clock_mhz;
 	vsimt_clock_set_lockstep(&device->clock, config->flags & VSIMT_DEVICE_LOCKSTEP);
@@ -98,11 +99,14 @@ struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *confi
 void vsimt_device_remove(struct vsimt_device *device)
 {
 	struct vsimt_context *context;
+	struct vsimt_group *group;
 
 	mutex_lock(&device->lock);
 	WRITE_ONCE(device->removed, true);
 	list_for_each_entry(context, &device->contexts, link)
 		vsimt_context_end(context, VSIMT_FAULT_REMOVED, NULL);
+	list_for_each_entry(group, &device->traced_groups, link)
+		vsimt_ring_end(&group->ring);
 	vsimt_device_unlock(device);
 }
 

@@ -40,6 +40,7 @@ struct vsimt_device {
 	u32 last_context;
 	struct list_head ready_streams;
 	struct list_head to_notify;		/* contexts whose waiters are to be woken */
+	struct list_head traced_groups;
 	struct vsimt_group *lossless;		/* the group whose full ring pauses the device */
 	struct vsimt_clock clock;
 	struct vsimt_engine engine;
