@@ -22,3 +22,4 @@ $(call cflags,selftests/isa/arithmetic_test,-Wno-clobbered)
 $(call kselftest,$(addprefix selftests/isa/,arithmetic_test.c operands.c integer_forms.c \
 	float_forms.c) $(LIBVSIMT_PTX) $(LIBVSIMT),uml,-lm)
 $(call test,selftests/isa/manual_test.py,host)
+$(call kselftest,selftests/isa/disasm_test.c tools/ptx/disasm.c,host)
