@@ -47,6 +47,8 @@ static void try_blob(const void *bytes, size_t size, u32 seed, bool show)
 
 static u16 legal_value(u16 operand, u32 words, bool written)
 {
+	if (written && operand % 16)
+		return 2 * AIMED_PAIRS + operand / 16 % (NR_REGS - 2 * AIMED_PAIRS - words + 1);
 	if (written || operand < VSIMT_OPERAND_IMM)
 		return operand % (NR_REGS - words + 1);
 	if (operand < VSIMT_OPERAND_CONST && words <= 2)
@@ -63,8 +65,9 @@ static void legal_operands(struct vsimt_insn *insn, u32 nr_insns)
 		u32 words = vsimt_field_words(insn, i);
 
 		if (shape == VSIMT_SHAPE_O || shape == VSIMT_SHAPE_J) {
-			insn->imm = shape == VSIMT_SHAPE_O ? (s8)insn->c * (s32)(insn->e % 17) :
-							     insn->c % nr_insns;
+			s32 offset = ((u8)insn->c - 8) * (1 << insn->e % 6) / 8;
+
+			insn->imm = shape == VSIMT_SHAPE_O ? offset : insn->c % nr_insns;
 			return;
 		}
 		if (words)
@@ -76,21 +79,72 @@ static void legal_operands(struct vsimt_insn *insn, u32 nr_insns)
 	}
 }
 
-static void make_legal(struct vsimt_insn *insn, u32 nr_insns)
+/* Mostly use the register that points into the space, with an aligned offset. */
+static void aim_access(struct vsimt_insn *insn, u32 choice)
 {
-	const struct vsimt_opcode_info *info;
+	static const u8 spaces[] = { VSIMT_F_GLOBAL, VSIMT_F_SHARED, VSIMT_F_LOCAL, VSIMT_F_CONST,
+				     VSIMT_F_PARAM, VSIMT_F_GENERIC };
+	u32 pair = choice % AIMED_PAIRS, space = choice & 8 ? VSIMT_F_GENERIC : spaces[pair];
 
-	insn->op %= VSIMT_OPC_COUNT;
-	info = &vsimt_opcodes[insn->op];
-	do
-		insn->type = (insn->type + 1) % VSIMT_T_COUNT;
-	while (!(info->types & BIT(insn->type)));
-	insn->guard &= insn->guard & 0x40 ? VSIMT_PRED_NOT | 3 : 0;
-	insn->mode %= info->nr_modes;
-	insn->flags &= insn->flags & 0x8000 ? 0 : info->flags;
+	if (insn->op != VSIMT_OPC_LD && (space == VSIMT_F_CONST || space == VSIMT_F_PARAM))
+		space = VSIMT_F_GLOBAL;
+	insn->flags = (insn->flags & ~VSIMT_F_SPACE) | space;
+	if (choice % 31)
+		insn->a = space == VSIMT_F_PARAM && choice & 16 ? VSIMT_I(0) : 2 * pair;
+	if (choice % 13 && insn->op != VSIMT_OPC_CAS)
+		insn->imm &= -vsimt_insn_bytes(insn);
+}
+
+static void legal_modifiers(struct vsimt_insn *insn)
+{
+	bool is_float = vsimt_type_is_float(insn->type);
+
+	if (insn->op == VSIMT_OPC_CVT && !(BIT(insn->mode) & VSIMT_TS_CVT))
+		insn->mode = VSIMT_T_F32;
+	if (insn->op == VSIMT_OPC_REDUX)
+		insn->mode %= VSIMT_ATOM_INC;
+	if (is_float && (insn->op == VSIMT_OPC_ATOM || insn->op == VSIMT_OPC_RED))
+		insn->mode = VSIMT_ATOM_ADD;
 	if (!vsimt_insn_is_float(insn))
 		insn->flags &= ~(VSIMT_F_ROUND | VSIMT_F_FTZ | VSIMT_F_APPROX);
+	if (!is_float && (insn->op == VSIMT_OPC_MUL || insn->op == VSIMT_OPC_MAD))
+		insn->flags = 0;
+	if (vsimt_insn_elements(insn) > 4 || vsimt_insn_bytes(insn) > 16)
+		insn->flags &= ~VSIMT_F_VECTOR;
+	if (is_float || insn->flags & VSIMT_F_VECTOR)
+		insn->flags &= ~VSIMT_F_WIDE;
+}
+
+static void make_legal(struct vsimt_insn *insn, u32 nr_insns)
+{
+	static const u8 favourites[] = {
+		VSIMT_OPC_LD, VSIMT_OPC_LD, VSIMT_OPC_ST, VSIMT_OPC_ST, VSIMT_OPC_ATOM,
+		VSIMT_OPC_SETP, VSIMT_OPC_CVT, VSIMT_OPC_BRA,
+	};
+	const struct vsimt_opcode_info *info;
+	u32 choice = insn->a;
+
+	insn->op = insn->op < 2 * VSIMT_OPC_COUNT ? insn->op / 2 : favourites[insn->op % 8];
+	info = &vsimt_opcodes[insn->op];
+	while (!(info->types & BIT(insn->type % VSIMT_T_COUNT)))
+		insn->type++;
+	insn->type %= VSIMT_T_COUNT;
+	insn->guard &= insn->guard & 0x40 && insn->guard & 0x20 ? VSIMT_PRED_NOT | 3 : 0;
+	insn->mode %= info->nr_modes;
+	insn->flags &= insn->flags & 0x8000 ? 0 : info->flags;
+	legal_modifiers(insn);
 	legal_operands(insn, nr_insns);
+	if (info->shapes[VSIMT_FIELD_A] == VSIMT_SHAPE_A)
+		aim_access(insn, choice);
+}
+
+/* Runs of equal bytes, which mutation favours, should still make varied instructions. */
+static void whiten(u8 *bytes, size_t size)
+{
+	unsigned short state[3] = {};
+
+	for (size_t i = 0; i < size; i++)
+		bytes[i] ^= nrand48(state) >> 8;
 }
 
 static void try_recipe(struct recipe *recipe, u32 nr_insns)
@@ -128,6 +182,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size >= head) {
 		size = min(size, sizeof(recipe));
 		memcpy(&recipe, data, size);
+		whiten((u8 *)recipe.insns, size - head);
 		try_recipe(&recipe, (size - head) / sizeof(*recipe.insns));
 	}
 	return 0;

@@ -12,7 +12,7 @@
 #include "isa_machine.h"
 #include "mem/vm.h"
 
-#define MAX_STEPS	600
+#define MAX_STEPS	200
 #define MAX_MEMORY	4096
 #define LOG_BYTES	2048
 
@@ -82,7 +82,7 @@ static UNTRACED void *random_words(size_t size, u64 seed)
 	return words;
 }
 
-/* The first pairs of registers point into each space, with various strides. */
+/* Lanes are 0, 4, 8 or 16 bytes apart, in groups of 8, 16 or 32. */
 static UNTRACED void aim_registers(struct vsimt_row *regs, u32 nr_regs, u32 seed)
 {
 	static const u64 bases[] = {
@@ -90,13 +90,16 @@ static UNTRACED void aim_registers(struct vsimt_row *regs, u32 nr_regs, u32 seed
 		VSIMT_WINDOW_PARAM,
 	};
 
-	for (u32 pair = 0; pair < 6 && 2 * pair + 1 < nr_regs; pair++) {
+	for (u32 pair = 0; pair < AIMED_PAIRS && 2 * pair + 1 < nr_regs; pair++) {
 		u32 pattern = mix(seed, pair + 1), stride = (2 << pattern % 4) & ~2;
 		u32 period = 8 << pattern / 4 % 3, jump = pattern / 16 % 3 * 16;
 
+		if (pair == 2 && pattern & 0x100)
+			period = 1;
+
 		for (u32 lane = 0; lane < VSIMT_WARP_SIZE; lane++) {
 			u64 address = bases[pair < 5 ? pair : lane % 4] + lane % period * stride +
-				      lane / period * jump;
+				      (period > 1 ? lane / period * jump : 0);
 
 			regs[2 * pair].lane[lane] = address;
 			regs[2 * pair + 1].lane[lane] = address >> 32;
@@ -199,7 +202,8 @@ static bool handle(struct machine *m, enum vsimt_event event, struct vsimt_step 
 		return true;
 	case VSIMT_EVENT_FAULT:
 		m->effects = mix(mix(m->effects, out->fault.address), out->fault.code);
-		return false;
+		/* Bad addresses are too common to end the run, and leave the warp fit to go on. */
+		return out->fault.space;
 	default:
 		return event != VSIMT_EVENT_EXIT;
 	}

@@ -4,6 +4,9 @@
 
 #include "isa/warp.h"
 
+/* The first pairs of registers point to global, shared, local, global, param and a mixture. */
+#define AIMED_PAIRS	6
+
 enum vsimt_event step_baseline(struct vsimt_warp_state *warp, struct vsimt_step *out, u64 now);
 enum vsimt_event step_avx2(struct vsimt_warp_state *warp, struct vsimt_step *out, u64 now);
 

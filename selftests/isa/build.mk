@@ -12,6 +12,9 @@ $(call objects,$(ISA_FUZZ_SOURCES),obj-fuzz): | $(ISA_SHIM_HEADERS)
 $(foreach prefix,driver/isa/ selftests/fuzz/isa,$(call cflags,$(prefix),-Idriver -Ibuild/gen/shim \
 	-include selftests/fuzz/kernel_shim.h -fno-strict-aliasing -Wno-sign-compare \
 	-Wno-unused-parameter -Wno-missing-field-initializers))
+# Tracing each lane's comparisons would take most of the time, and guide nothing.
+$(foreach file,$(filter-out %/verify.c,$(ISA_FUZZ_SOURCES)),\
+	$(call cflags,$(basename $(file)).,-fno-sanitize-coverage=trace-cmp))
 $(foreach file,$(filter %_avx2.c,$(ISA_FUZZ_SOURCES)),\
 	$(call cflags,$(basename $(file)),-mavx2 -mfma -mf16c -ffp-contract=off))
 
