@@ -28,20 +28,9 @@ bool ir_advance(const struct ir_routine *routine, struct ir_cursor *at)
 
 unsigned int ir_type_bits(unsigned int type)
 {
-	switch (type) {
-	case VSIMT_T_U8:
-	case VSIMT_T_S8:
-		return 8;
-	case VSIMT_T_U16:
-	case VSIMT_T_S16:
-	case VSIMT_T_F16:
-		return 16;
-	case VSIMT_T_U64:
-	case VSIMT_T_S64:
-	case VSIMT_T_F64:
-		return 64;
-	}
-	return 32;
+	if (type >= VSIMT_T_U8 && type <= VSIMT_T_S64)
+		return 8 << (type - VSIMT_T_U8) / 2;
+	return type == VSIMT_T_F16 ? 16 : type == VSIMT_T_F64 ? 64 : 32;
 }
 
 static unsigned int type_words(unsigned int type)
