@@ -105,7 +105,9 @@ int vsimt_registry_add(enum vsimt_policy_level level, const void *ops, u32 flags
 	policy = kmalloc(sizeof(*policy), GFP_KERNEL);
 	if (!policy)
 		return -ENOMEM;
-	*policy = (struct vsimt_policy){ .ops = ops, .owner = owner, .level = level, .flags = flags };
+	*policy = (struct vsimt_policy){
+		.ops = ops, .owner = owner, .level = level, .flags = flags,
+	};
 
 	mutex_lock(&registry_lock);
 	err = insert(policy);

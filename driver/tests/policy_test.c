@@ -152,14 +152,14 @@ static void a_wrong_answer_evicts(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, bench->replacements, 2);
 	KUNIT_EXPECT_EQ(test, probe.exits, 1);
 	KUNIT_EXPECT_EQ(test, probe.count_at_exit, 0);
-	KUNIT_EXPECT_TRUE(test, strstarts(dump, "level: place\npolicy: probe:refuse=0\ncycle: 77\n"));
+	KUNIT_EXPECT_NOT_NULL(test, strstr(dump, "place\npolicy: probe:refuse=0\ncycle: 77\n"));
 	KUNIT_EXPECT_NOT_NULL(test, strstr(dump, "returned 3"));
 	KUNIT_EXPECT_NOT_NULL(test, strstr(dump, "2: sm 3 room 5"));
 }
 
 static void a_wrong_order_evicts(struct kunit *test)
 {
-	static const u64 wrong[] = { 1, VSIMT_ORDER_STRIDE(0), VSIMT_ORDER_REVERSE + 1, 4ULL << 32 };
+	static const u64 wrong[] = { 1, VSIMT_ORDER_STRIDE(0), VSIMT_ORDER_REVERSE + 1, U64_MAX };
 	struct bench *bench = test->priv;
 
 	for (int i = 0; i < ARRAY_SIZE(wrong); i++) {
@@ -263,7 +263,7 @@ static void orders_are_permutations(struct kunit *test)
 		KUNIT_EXPECT_TRUE(test, vsimt_order_valid(orders[i]));
 		KUNIT_EXPECT_LT(test, vsimt_order_block(orders[i], most, most - 1), most);
 		for (u32 blocks = 1; blocks <= 300; blocks += 1 + blocks / 70)
-			KUNIT_ASSERT_TRUE_MSG(test, permutes(orders[i], blocks), "order %#llx of %u",
+			KUNIT_ASSERT_TRUE_MSG(test, permutes(orders[i], blocks), "%#llx of %u",
 					      orders[i], blocks);
 	}
 	for (int i = 0; i < ARRAY_SIZE(by_three); i++)

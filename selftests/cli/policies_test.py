@@ -4,6 +4,7 @@
 
 import json
 import subprocess
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -164,7 +165,7 @@ def test_placements_differ_beside_a_resident_block() -> None:
 def test_block_orders() -> None:
     def order(policy: str, *options: str) -> list[int]:
         rows = streams(policy, [op("k", 37, 10, sms="0")], *options).rows
-        return [row["block"] for row in sorted(rows, key=lambda row: row["start_ns"])]
+        return [row["block"] for row in sorted(rows, key=itemgetter("start_ns"))]
 
     ascending = list(range(37))
     assert order("place=most-room") == ascending

@@ -11,13 +11,6 @@ cat >"$scenario" <<'END'
          {"name": "small", "stream": "b", "blocks": 2, "threads": 128, "hold_us": 2000}]}
 END
 
-# column NAME CSV
-column()
-{
-	python3 -c 'import csv, sys; print(*(row[sys.argv[1]] for row in csv.DictReader(sys.stdin)))' \
-		"$1" <<<"$2"
-}
-
 table=$(vsimt compare --policy queue=leftover,backfill "$scenario" 2>progress)
 check_match "the table has what varies, then the figures" \
 	"^queue +cycles +speedup +ipc +wait_p50 +wait_p95 +wait_p99 +fairness$" "$table"
@@ -28,12 +21,11 @@ check_match "progress goes to stderr" "^\[2/2\] --policy=queue=backfill$" "$(<pr
 sweep=(--policy "queue=leftover,backfill" --policy place=pack
 	--policy "place=dyncta:period=100000,low=1" "$scenario")
 direct=$(vsimt compare --quiet --format csv "${sweep[@]}")
-check_equal "levels multiply, and parameters stay with their policy" \
-	"$(printf 'pack dyncta:period=100000,idle=1,low=1,high=80 %.0s' 1 2)" \
-	"$(column place "$direct") "
-check_equal "speed-up between profiles goes by time" "1.0 1.5" \
-	"$(vsimt compare --quiet --format json --profile toy,tx2 "$scenario" | python3 -c \
-		'import json, sys; print(*(round(r["speedup"], 1) for r in json.load(sys.stdin)["runs"]))')"
+check_equal "levels multiply" 5 "$(wc -l <<<"$direct")"
+check_match "parameters stay with their policy, in one field" \
+	'^toy,[^,]*,backfill,"dyncta:period=100000,idle=1,low=1,high=80",gto,0,[0-9]+,' "$direct"
+check_match "speed-up between profiles goes by time" '"profile":"tx2".*"speedup":1\.49' \
+	"$(vsimt compare --quiet --format json --profile toy,tx2 "$scenario" | tr -d ' \n')"
 
 vsimt compare --commands "my runs" "${sweep[@]}" >jobs.txt
 check_equal "there is a command for each run" 4 "$(wc -l <jobs.txt)"

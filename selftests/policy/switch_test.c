@@ -2,9 +2,10 @@
 /* Switch every level while clients work on the live clock, and check their results. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-#include "kselftest_harness.h"
+#include "kselftest.h"
 #include "work.h"
 
 #define CLIENTS		3
@@ -50,11 +51,8 @@ static void wait_for_progress(int group)
 		usleep(50);
 }
 
-FIXTURE(policies) {};
-FIXTURE_SETUP(policies) {}
-FIXTURE_TEARDOWN(policies) {}
-
-TEST_F_TIMEOUT(policies, switch_at_all_levels_under_load, 600)
+/* Without the harness, whose time limit is too short for an emulated debug kernel. */
+int main(void)
 {
 	struct choices levels[VSIMT_LEVEL_COUNT] = {};
 	struct client clients[CLIENTS];
@@ -62,10 +60,13 @@ TEST_F_TIMEOUT(policies, switch_at_all_levels_under_load, 600)
 	int group = work_device(0, 2);
 	struct vsimt_stats stats;
 
+	ksft_print_header();
+	ksft_set_plan(2);
 	list_policies(group, levels);
 	for (int i = 0; i < CLIENTS; i++) {
 		client_open(&clients[i], group);
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, keep_working, &clients[i]));
+		if (pthread_create(&threads[i], NULL, keep_working, &clients[i]))
+			ksft_exit_fail_msg("cannot start a thread\n");
 	}
 	srand(1);
 	for (int round = 0; round < SWITCHES; round++) {
@@ -78,10 +79,8 @@ TEST_F_TIMEOUT(policies, switch_at_all_levels_under_load, 600)
 		pthread_join(threads[i], NULL);
 
 	must(vsimt_get_stats(group, &stats));
-	TH_LOG("%llu launches, %llu preemptions", stats.launches, stats.preemptions);
-	EXPECT_EQ(0, stats.evictions);
-	EXPECT_EQ(0, stats.faults);
-	EXPECT_LT(0, stats.preemptions);
+	ksft_print_msg("%llu launches, %llu preemptions\n", stats.launches, stats.preemptions);
+	ksft_test_result(!stats.evictions && !stats.faults, "right results, and no eviction\n");
+	ksft_test_result(stats.preemptions, "blocks were preempted meanwhile\n");
+	ksft_finished();
 }
-
-TEST_HARNESS_MAIN

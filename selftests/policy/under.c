@@ -46,7 +46,8 @@ static void print_outcome(int group, unsigned int level)
 
 	for (int i = 0; vsimt_get(group, VSIMT_QUERY_POLICY, i, &info, sizeof(info)) > 0; i++)
 		if (info.level == level && info.flags & VSIMT_POLICY_ACTIVE)
-			printf(" active=%s", info.flags & VSIMT_POLICY_DEFAULT ? "default" : info.name);
+			printf(" active=%s",
+			       info.flags & VSIMT_POLICY_DEFAULT ? "default" : info.name);
 	must(vsimt_get_stats(group, &stats));
 	must(vsimt_get(group, VSIMT_QUERY_POLICY_DUMP, 0, dump, sizeof(dump)));
 	reason = strstr(dump, "reason: ") ?: "";

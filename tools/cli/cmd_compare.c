@@ -173,15 +173,17 @@ static void start_command(struct word_list *command, const struct options *optio
 		word_list_add(command, cli_format("--workers=%s", options->workers));
 }
 
+static const char description[] =
+	"Run a workload for each combination of the choices, and compare the runs with the first.\n"
+	"\vExample: vsimt compare --policy warp=gto,lrr,swl:warps=2 -- ./app";
+
 static int compare_main(int argc, char **argv)
 {
 	static const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
 		.args_doc = "SCENARIO\n-- PROGRAM ARGS...\n--merge FOLDER|FILE...",
-		.doc = "Run a workload for each combination of the choices given, and compare the "
-		       "runs with the first.\vExample: vsimt compare --policy "
-		       "warp=gto,lrr,swl:warps=2 -- ./app",
+		.doc = description,
 	};
 	struct options options = { .print = results_print_table };
 	struct sweep *sweep = &options.sweep;

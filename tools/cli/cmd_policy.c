@@ -36,7 +36,7 @@ static void list_as_json(const struct vsimt_policy_info *infos, size_t count, co
 
 	for (const struct vsimt_policy_info *info = infos; info < infos + count; info++)
 		json_array_append_new(list,
-				      json_pack("{ss ss sb ss ss so?}",
+				      json_pack("{s:s, s:s, s:b, s:s, s:s, s:o?}",
 						"level", session_levels[info->level],
 						"name", info->name,
 						"active", !!(info->flags & VSIMT_POLICY_ACTIVE),
@@ -73,7 +73,7 @@ static void list(const struct request *request)
 		if (level < 0 || (int)infos[i].level == level)
 			infos[kept++] = infos[i];
 	(request->json ? list_as_json : list_as_table)(infos, kept, no_bpf);
-	cli_close(stdout, "the list");
+	cli_close(stdout, "stdout");
 	free(infos);
 	vsimt_close(context);
 }
@@ -197,8 +197,8 @@ static const struct argp parser = {
 	.args_doc = "list [LEVEL]\nset LEVEL=NAME[:PARAM=VALUE,...]...\nnew LEVEL NAME\n"
 		    "build FILE.c\ntry FILE.c [SCENARIO | -- PROGRAM ARGS...]\nload FILE...\n"
 		    "unload [LEVEL=]NAME...",
-	.doc = "Manage scheduling policies. LEVEL is context, queue, place or warp.\v"
-	       "  list    what is registered; * marks those in force on the shared device\n"
+	.doc = "Manage scheduling policies. LEVEL is context, queue, place or warp.\n"
+	       "\v  list    what is registered; * marks those in force on the shared device\n"
 	       "  set     choose the shared device's policies (root)\n"
 	       "  new     write a policy to start from, as NAME.c\n"
 	       "  build   compile one; see \"vsimt policy build --help\"\n"

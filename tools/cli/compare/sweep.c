@@ -54,13 +54,12 @@ static struct word_list options_of(const struct sweep *sweep, size_t run)
 
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		const struct word_list *choices = &sweep->choices[axis];
-		bool is_level = axis != AXIS_PROFILE && axis != AXIS_SEED;
-		size_t choice = run / combinations(sweep, axis + 1);
+		const char *prefix = axis == AXIS_PROFILE || axis == AXIS_SEED ? "--" : "--policy=";
+		size_t choice = run / combinations(sweep, axis + 1) % (choices->count ?: 1);
 
 		if (choices->count)
-			word_list_add(&options, cli_format("--%s%s=%s", is_level ? "policy=" : "",
-							   axis_name(axis),
-							   choices->items[choice % choices->count]));
+			word_list_add(&options, cli_format("%s%s=%s", prefix, axis_name(axis),
+							   choices->items[choice]));
 	}
 	return options;
 }
@@ -81,8 +80,8 @@ static struct word_list command_of(const struct sweep *sweep, const struct word_
 
 static void print_quoted(FILE *file, const char *word)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789_-+=:,./@%";
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
 
 	if (*word && !word[strspn(word, plain)]) {
 		fputs(word, file);

@@ -19,7 +19,7 @@ static bool ends_with(const char *text, const char *suffix)
 }
 
 /* Run a program that explains its own failures. @output, unless -1, becomes its stdout. */
-static void run(const char *const argv[], int output)
+static void execute(const char *const argv[], int output)
 {
 	posix_spawn_file_actions_t actions;
 	int status;
@@ -43,7 +43,7 @@ static void run_bpf_loader(const char *action, const char *argument)
 
 	if (access(loader, F_OK))
 		errx(EXIT_FAILURE, "vsimt was built without libbpf 1.4, so it cannot load BPF");
-	run((const char *[]){ loader, action, argument, NULL }, -1);
+	execute((const char *[]){ loader, action, argument, NULL }, -1);
 	free(loader);
 }
 
@@ -57,8 +57,8 @@ static const char *compile(const char *source, bool bpf)
 
 	if (pipe2(ends, O_CLOEXEC))
 		err(EXIT_FAILURE, "pipe");
-	run(bpf ? (const char *[]){ script, "--bpf", "--", source, NULL } :
-		  (const char *[]){ script, "--", source, NULL }, ends[1]);
+	execute(bpf ? (const char *[]){ script, "--bpf", "--", source, NULL } :
+		      (const char *[]){ script, "--", source, NULL }, ends[1]);
 	close(ends[1]);
 	size = read(ends[0], product, sizeof(product));
 	if (size <= 0)
@@ -146,8 +146,8 @@ static struct vsimt_policy_info find_loaded(const char *device, const char *text
 		if (!(info->flags & (VSIMT_POLICY_MODULE | VSIMT_POLICY_BPF)))
 			built_in = true;
 		else if (*found.name)
-			errx(EXIT_FAILURE, "several levels have a policy \"%s\": say LEVEL=%s", name,
-			     name);
+			errx(EXIT_FAILURE, "several levels have a policy \"%s\": say LEVEL=%s",
+			     name, name);
 		else
 			found = *info;
 	}
