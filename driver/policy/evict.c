@@ -45,7 +45,8 @@ static void dump_question(struct vsimt_policies *policies, const struct vsimt_en
 
 static void dump_device(struct vsimt_policies *policies, const struct vsimt_env_private *asked)
 {
-	say(policies, "state: %*ph\n", 64, asked->state);
+	say(policies, "state: %#llx %#llx %#llx %#llx\n", asked->state[0], asked->state[1],
+	    asked->state[2], asked->state[3]);
 	say(policies, "sms: %u\n", asked->sm_count);
 	for (u32 i = 0; i < min(asked->sm_count, DUMP_ROWS); i++) {
 		const struct vsimt_sm_view *sm = &asked->sms[i];
