@@ -136,6 +136,12 @@ def test_mistakes_in_the_rest() -> None:
     contains(refusal({"ops": []}, "--stats", "/dev/full"), "No space left")
 
 
+def test_a_refused_scenario_leaves_earlier_results() -> None:
+    earlier = save("earlier.csv", b"kept")
+    refusal(scenario("toy", kernel("A"), kernel("B", threads=385)), "--ctas", earlier.name)
+    equal(earlier.read_bytes(), b"kept")
+
+
 def test_mistakes_in_options() -> None:
     for options, message in (("--policy gto", "LEVEL=NAME"), ("--workers 0", "from 1 to"),
                              ("--device /dev/vsimt0 --profile toy", "--profile needs a private"),

@@ -48,6 +48,8 @@ static int dispatch(int argc, char **argv)
 	for (size_t i = 0; i < command_count(); i++) {
 		if (strcmp(__start_vsimt_commands[i]->name, word))
 			continue;
+		if (argc == 2 && !strcmp(argv[1], "-h"))
+			argv[1] = "--help";
 		argv[0] = cli_format("vsimt %s", word);
 		program_invocation_short_name = argv[0];
 		return __start_vsimt_commands[i]->run(argc, argv);

@@ -52,11 +52,24 @@ static void create_buffer(struct player *player, size_t index)
 	}
 }
 
+/* Refuse a block that never fits now, before any output file is replaced. */
+static void check_shape(struct player *player, const struct scenario_op *source)
+{
+	struct vsimt_occupancy answer = { .shape = source->op.launch.shape };
+
+	if (!memcmp(&answer.shape, &player->good_shape, sizeof(answer.shape)))
+		return;
+	player_check(vsimt_get_occupancy(player->session->group, &answer), source->place);
+	player_check(answer.blocks ? 0 : -E2BIG, source->place);
+	player->good_shape = source->op.launch.shape;
+}
+
 static void prepare_launch(struct player *player, size_t index)
 {
 	const struct scenario_op *source = &player->scenario->ops[index];
 	struct vsimt_op_launch *launch = &player->ops[index].op.launch;
 
+	check_shape(player, source);
 	launch->name = vsimt_address(source->name);
 	if (source->sms.given)
 		launch->sm_mask = vsimt_address(source->sms.words);

@@ -42,7 +42,10 @@ struct player_task {
 	size_t iteration_count;
 };
 
-/* But for @programs, the arrays match the scenario's. An operation's tag is its index plus one. */
+/*
+ * But for @programs, the arrays match the scenario's. An operation's tag is its
+ * index plus one. @good_shape is the last one that was found to fit.
+ */
 struct player {
 	const struct scenario *scenario;
 	const struct session *session;
@@ -53,6 +56,7 @@ struct player {
 	struct player_task *tasks;
 	struct player_program *programs;
 	size_t program_count;
+	struct vsimt_shape good_shape;
 };
 
 /* Make the contexts, streams, buffers and programs. */
