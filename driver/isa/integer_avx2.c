@@ -162,18 +162,6 @@ static __always_inline bool run_word(const struct vsimt_insn *insn, const struct
 	}
 }
 
-static __always_inline void multiply_wide(const struct vsimt_insn *insn, const struct sources *s,
-					  const vec *a, const vec *b, struct width w,
-					  struct row_result *r)
-{
-	ROW_SET(r->low, A * B);
-	ROW_SET(r->high, mul_high(A, B, w));
-	if (insn->op == VSIMT_OPC_MADWIDE) {
-		ROW_SET(r->low, r->low[i] + C);
-		ROW_SET(r->high, r->high[i] + vec_of(s->c + 1, i) - vec_less(r->low[i], C));
-	}
-}
-
 static bool run_narrow(const struct vsimt_insn *insn, const struct sources *s, struct row_result *r)
 {
 	struct width w = width_of(insn->type);
@@ -228,10 +216,13 @@ static bool run_narrow(const struct vsimt_insn *insn, const struct sources *s, s
 	case VSIMT_OPC_SETP:
 		r->pred = compare(insn->mode, ROW_WHERE(less(A, B, w)), ROW_WHERE(vec_equal(A, B)));
 		return true;
+	/* Of 16-bit sources: those of 32 have inline forms. */
 	case VSIMT_OPC_MULWIDE:
+		ROW_SET(low, A * B);
+		return vsimt_type_bits(insn->type) == 16;
 	case VSIMT_OPC_MADWIDE:
-		multiply_wide(insn, s, a, b, w, r);
-		return true;
+		ROW_SET(low, A * B + C);
+		return vsimt_type_bits(insn->type) == 16;
 	default:
 		return vsimt_type_bits(insn->type) == 32 && run_word(insn, s, a, b, w, low);
 	}

@@ -58,10 +58,18 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 					const struct vsimt_decoded *op,
 					u32 lanes)
 {
-	if (likely(lanes == warp->active && !warp->nr_paths))
-		warp->op = warp->code + op->target;
-	else
+	const struct vsimt_decoded *target = warp->code + op->target;
+
+	if (likely(lanes == warp->active && !warp->nr_paths)) {
+		warp->op = target;
+	} else if (lanes == warp->active && !warp->yielded && target < warp->join &&
+		   warp->patience > 1) {
+		/* These lanes were the lowest, and stay so. */
+		warp->patience -= target <= op;
+		warp->op = target;
+	} else {
 		vsimt_flow_branch(warp, op, lanes);
+	}
 }
 
 /* The operands of vsimt_step(), for the vec that the loop is at. */
@@ -71,6 +79,7 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 #define E	vec_of(vsimt_source(warp, op->e), i)
 #define A_HIGH	vec_of(a + 1, i)
 #define B_HIGH	vec_of(b + 1, i)
+#define C_HIGH	vec_of(vsimt_source(warp, op->c) + 1, i)
 
 /**
  * vsimt_step() - run a warp's next instruction
@@ -167,6 +176,14 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 	case VSIMT_FORM_ADD64:
 		ROW_SET(low, A + B);
 		ROW_SET(high, A_HIGH + B_HIGH - vec_less(low[i], A));
+		goto store_pair;
+	case VSIMT_FORM_MADWIDE_U:
+		ROW_SET(low, A * B + C);
+		ROW_SET(high, vec_mul_high(A, B) + C_HIGH - vec_less(low[i], C));
+		goto store_pair;
+	case VSIMT_FORM_MADWIDE_S:
+		ROW_SET(low, A * B + C);
+		ROW_SET(high, vec_mul_high_signed(A, B) + C_HIGH - vec_less(low[i], C));
 		goto store_pair;
 	case VSIMT_FORM_MULWIDE_U:
 		ROW_SET(low, A * B);
@@ -295,5 +312,6 @@ next:
 #undef E
 #undef A_HIGH
 #undef B_HIGH
+#undef C_HIGH
 
 #endif /* VSIMT_ISA_STEP_H */
