@@ -36,22 +36,23 @@ void vsimt_floor_fini(struct vsimt_floor *floor)
 	kvfree(floor->views);
 }
 
-static void note_change(struct vsimt_floor *floor, u32 sm)
+static noinline void note_tpc_change(struct vsimt_floor *floor, struct vsimt_mask *changed, u32 sm)
 {
-	int i;
+	u32 size = floor->profile->tpc_sms, first = rounddown(sm, size);
 
-	for (i = 0; i < VSIMT_ROOM_MAPS; i++)
-		floor->changed[i].bits[BIT_WORD(sm)] |= BIT_MASK(sm);
+	bitmap_set(changed->bits, first, min(size, floor->profile->sms - first));
 }
 
-/* A TPC that turns busy or idle changes the room on all its SMs. */
-static void note_tpc_change(struct vsimt_floor *floor, u32 sm)
+/* A TPC that has @turned busy or idle changes the room on all its SMs, for other carve-outs. */
+static void note_change(struct vsimt_floor *floor, u32 sm, bool turned)
 {
-	u32 size = floor->profile->tpc_sms;
-	u32 first = rounddown(sm, size);
+	u32 carveout = floor->sites[sm].resources.tpc->carveout, i;
 
-	for (sm = first; sm < min(first + size, floor->profile->sms); sm++)
-		note_change(floor, sm);
+	for (i = 0; i < floor->nr_maps; i++) {
+		floor->changed[i].bits[BIT_WORD(sm)] |= BIT_MASK(sm);
+		if (floor->maps[i].demand.carveout != carveout && turned)
+			note_tpc_change(floor, &floor->changed[i], sm);
+	}
 }
 
 void vsimt_floor_take(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
@@ -59,11 +60,8 @@ void vsimt_floor_take(struct vsimt_floor *floor, u32 sm, const struct vsimt_dema
 {
 	struct vsimt_resources *resources = &floor->sites[sm].resources;
 
-	if (resources->tpc->blocks)
-		note_change(floor, sm);
-	else
-		note_tpc_change(floor, sm);
 	vsimt_resources_take(resources, floor->profile, demand, claim);
+	note_change(floor, sm, resources->tpc->blocks == 1);
 }
 
 void vsimt_floor_give(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
@@ -72,25 +70,19 @@ void vsimt_floor_give(struct vsimt_floor *floor, u32 sm, const struct vsimt_dema
 	struct vsimt_resources *resources = &floor->sites[sm].resources;
 
 	vsimt_resources_give(resources, floor->profile, demand, claim);
-	if (resources->tpc->blocks)
-		note_change(floor, sm);
-	else
-		note_tpc_change(floor, sm);
+	note_change(floor, sm, !resources->tpc->blocks);
 }
 
 static void forget_sm(struct vsimt_room_map *map, u32 rank)
 {
 	u32 room = map->room[rank];
-	struct vsimt_mask *level;
 
 	if (!room) {
 		map->lacking_count[map->lacking[rank]]--;
 		return;
 	}
-	level = &map->with_room[room - 1];
-	__clear_bit(rank, level->bits);
-	if (vsimt_mask_empty(level))
-		map->levels &= ~BIT_ULL(room - 1);
+	vsimt_mask_flip(&map->with_room[room - 1], rank);
+	map->levels &= ~((u64)!--map->room_count[room - 1] << (room - 1));
 	map->total -= room;
 }
 
@@ -106,7 +98,8 @@ static void learn_sm(struct vsimt_room_map *map, const struct vsimt_floor *floor
 		map->lacking_count[lacking]++;
 		return;
 	}
-	__set_bit(site->rank, map->with_room[room - 1].bits);
+	vsimt_mask_flip(&map->with_room[room - 1], site->rank);
+	map->room_count[room - 1]++;
 	map->levels |= BIT_ULL(room - 1);
 	map->total += room;
 }
@@ -126,11 +119,12 @@ static noinline u32 find_map(struct vsimt_floor *floor, const struct vsimt_deman
 	struct vsimt_room_map *map;
 	u32 i, sm;
 
-	for (i = 0; i < VSIMT_ROOM_MAPS; i++)
+	for (i = 0; i < floor->nr_maps; i++)
 		if (map_is_for(&floor->maps[i], demand, allowed))
 			return i;
 
 	i = floor->victim++ % VSIMT_ROOM_MAPS;
+	floor->nr_maps = max(floor->nr_maps, i + 1);
 	map = memset(&floor->maps[i], 0, sizeof(*map));
 	map->demand = *demand;
 	map->allowed = *allowed;

@@ -34,6 +34,7 @@ struct vsimt_room_map {
 	u32 total;				/* blocks that would fit */
 	u64 levels;				/* bit r - 1: some SM has room r */
 	u16 lacking_count[VSIMT_WAIT_COUNT];	/* SMs by the reason that they have no room */
+	u16 room_count[VSIMT_MAX_SM_BLOCKS];	/* SMs by their room, less one */
 	u8 room[VSIMT_MAX_SMS];
 	u8 lacking[VSIMT_MAX_SMS];
 	struct vsimt_mask with_room[VSIMT_MAX_SM_BLOCKS];
@@ -45,6 +46,7 @@ struct vsimt_floor {
 	struct vsimt_sm_view *views;
 	struct vsimt_tpc tpcs[VSIMT_MAX_SMS];
 	u16 by_rank[VSIMT_MAX_SMS];
+	u32 nr_maps;
 	u32 recent;				/* the map that was asked for last */
 	u32 victim;				/* the map to reuse next */
 	struct vsimt_mask changed[VSIMT_ROOM_MAPS]; /* SMs that each map has yet to look at */

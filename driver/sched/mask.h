@@ -35,7 +35,12 @@ static inline bool vsimt_mask_narrow(struct vsimt_mask *mask, const u64 *words)
 	return any;
 }
 
-/* The next three run for each block; the bitmap functions would be calls at this size. */
+/* The next four run for each block, where the bitmap functions are measurably slower. */
+static inline void vsimt_mask_flip(struct vsimt_mask *mask, u32 sm)
+{
+	mask->bits[BIT_WORD(sm)] ^= BIT_MASK(sm);
+}
+
 static inline u32 vsimt_mask_first(const struct vsimt_mask *mask)
 {
 	int i;

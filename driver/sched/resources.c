@@ -21,6 +21,16 @@ static u32 partition_after(const struct vsimt_profile *profile, u32 partition)
 	return partition + 1 == profile->register_partitions ? 0 : partition + 1;
 }
 
+/* Saves the divisions below: @blocks would fit even if all that is used lay in one partition. */
+static bool registers_abound(const struct vsimt_resources *sm, const struct vsimt_profile *profile,
+			     const struct vsimt_demand *demand, u32 blocks)
+{
+	u64 partitions = profile->register_partitions;
+
+	return (blocks * demand->shares + partitions) * demand->share_registers +
+	       partitions * sm->used->registers <= profile->sm_registers;
+}
+
 /* Shares are dealt in strict rotation, so the first partition to run out stops the deal. */
 static u32 room_by_registers(const struct vsimt_resources *sm, const struct vsimt_profile *profile,
 			     const struct vsimt_demand *demand)
@@ -70,7 +80,8 @@ u32 vsimt_resources_room(const struct vsimt_resources *sm, const struct vsimt_pr
 	if (!room)
 		return 0;
 	*lacking = VSIMT_WAIT_REGISTERS;
-	room = min(room, room_by_registers(sm, profile, demand));
+	if (!registers_abound(sm, profile, demand, room))
+		room = min(room, room_by_registers(sm, profile, demand));
 	if (!room)
 		return 0;
 	*lacking = VSIMT_WAIT_CARVEOUT;
