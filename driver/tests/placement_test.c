@@ -10,16 +10,18 @@
 
 #define RESIDENT 256
 
+struct resident {
+	const struct vsimt_demand *demand;
+	struct vsimt_claim claim;
+	u32 sm;
+};
+
 struct fixture {
 	struct vsimt_profile profile;
 	struct vsimt_floor floor;
 	struct vsimt_mask all;
 	char why[VSIMT_WHY_SIZE];
-	struct {
-		const struct vsimt_demand *demand;
-		struct vsimt_claim claim;
-		u32 sm;
-	} blocks[RESIDENT];
+	struct resident blocks[RESIDENT];
 };
 
 static int set_up(struct kunit *test)
@@ -181,7 +183,7 @@ static void maps_equal_a_scan(struct kunit *test)
 	for (i = 0; i < 5000; i++) {
 		u32 slot = prandom_u32_state(&random) % (i / 500 % 2 ? RESIDENT : 8);
 		u32 which = prandom_u32_state(&random) % ARRAY_SIZE(demands);
-		typeof(&f->blocks[0]) block = &f->blocks[slot];
+		struct resident *block = &f->blocks[slot];
 		const struct vsimt_room_map *map;
 
 		if (block->demand)

@@ -197,7 +197,7 @@ static int cmd_top(int argc, char **argv)
 		.options = option_list,
 		.parser = parse_option,
 		.args_doc = "[DEVICE]",
-		.doc = "Watch the SMs, clients and queues of each device. It reads debugfs, as root.",
+		.doc = "Watch the SMs, clients and queues of each device. It needs root.",
 	};
 	struct options options = { .delay_ms = 1000 };
 	json_t *sample;

@@ -8,7 +8,7 @@
 #include "top/sample.h"
 
 #define FORMAT_VERSION	1
-#define BLANKS		" \n"
+#define BLANKS		"\n "
 
 static bool is_text(const char *key)
 {
@@ -172,6 +172,7 @@ static void add_rates(json_t *device, const json_t *before, double seconds)
 		"now", "run_cycles", "host_ns", "launches", "ctas", "copy_bytes", "preemptions",
 	};
 	json_t *counters = json_object_get(device, "counters"), *rates = json_object(), *value;
+	const json_t *earlier = json_object_get(before, "counters");
 	const char *key;
 
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
@@ -179,7 +180,7 @@ static void add_rates(json_t *device, const json_t *before, double seconds)
 			 json_object_get(before, "summary"), seconds);
 	json_object_foreach(counters, key, value) {
 		if (json_is_integer(value))
-			add_rate(rates, key, counters, json_object_get(before, "counters"), seconds);
+			add_rate(rates, key, counters, earlier, seconds);
 	}
 	json_object_set_new(device, "rates", rates);
 	add_client_rates(device, before, seconds);

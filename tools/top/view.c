@@ -57,15 +57,15 @@ static void view_header(struct top_screen *screen, const json_t *device)
 	char *profile = cli_printable(top_text(summary, "profile"), 32);
 
 	put(screen, true, "%s  %s  %s, %s clock  workers %.0f  faults %.0f  evictions %.0f",
-	    top_text(device, "name"), profile, top_text(summary, "kind"), top_text(summary, "clock"),
-	    top_number(summary, "workers"), top_number(summary, "faults"),
-	    top_number(summary, "evictions"));
+	    top_text(device, "name"), profile, top_text(summary, "kind"),
+	    top_text(summary, "clock"), top_number(summary, "workers"),
+	    top_number(summary, "faults"), top_number(summary, "evictions"));
 	put(screen, false, "policies  %s  %s  %s  %s", top_text(policies, "context"),
 	    top_text(policies, "queue"), top_text(policies, "place"), top_text(policies, "warp"));
 	put(screen, false, "a second  %s warp instr  %s blocks  %s launches  %s cycles  %sB copied",
 	    BRIEF(rates, "warp_instructions"), BRIEF(rates, "ctas"), BRIEF(rates, "launches"),
 	    BRIEF(rates, "now"), BRIEF(rates, "copy_bytes"));
-	put(screen, false, "load      SMs in use %.0f%%  warps %.0f%%  host thread %.0f%%  memory %sB",
+	put(screen, false, "load      SMs in use %.0f%%  warps %.0f%%  host %.0f%%  memory %sB",
 	    percent(top_number(rates, "run_cycles"), top_number(rates, "now")),
 	    percent(top_number(summary, "resident_warps"),
 		    top_number(summary, "sms") * top_number(summary, "sm_warps")),
@@ -101,7 +101,9 @@ static char sm_symbol(const json_t *sm)
 
 static void view_sms(struct top_screen *screen, const json_t *sms)
 {
-	size_t in_row = MIN(MAX((screen->columns - 3) / (SM_GROUP + 1), 1), 20) * SM_GROUP;
+	size_t groups = MAX(howmany(json_array_size(sms), SM_GROUP), 1);
+	size_t rows = howmany(groups, (size_t)MAX((screen->columns - 3) / (SM_GROUP + 1), 1));
+	size_t in_row = howmany(groups, rows) * SM_GROUP;
 
 	put(screen, true, " SM resident warps: . none, 1-9 tenths, # full");
 	for (size_t first = 0; first < json_array_size(sms); first += in_row) {
@@ -150,7 +152,8 @@ struct table {
 static void view_table(struct top_screen *screen, const struct table *table, const json_t *rows,
 		       int lines)
 {
-	int count = json_array_size(rows), shown = count > lines ? MAX(lines - 1, 0) : count;
+	int count = json_array_size(rows);
+	int shown = count > lines ? MIN(MAX(lines - 1, 1), count) : count;
 
 	put(screen, true, "%s", table->heading);
 	for (int i = 0; i < shown; i++) {
@@ -160,7 +163,7 @@ static void view_table(struct top_screen *screen, const struct table *table, con
 		table->view(screen, row, label);
 		free(label);
 	}
-	if (shown < count)
+	if (shown < count && shown < lines)
 		put(screen, false, "       and %d more", count - shown);
 }
 
@@ -193,9 +196,11 @@ void top_view(struct top_screen *screen, const json_t *device)
 		"CLIENT     PID   UID STATE   PRIO WEIGHT SMS QUEUED MEMORY INSTR/S COMMAND",
 		"command", view_client,
 	}, streams = {
-		"CLIENT STREAM QUEUED FRONT     WAITS FOR    ENDED     OF KERNEL", "name", view_stream,
+		"CLIENT STREAM QUEUED FRONT     WAITS FOR    ENDED     OF KERNEL",
+		"name", view_stream,
 	}, kernels = {
-		"CLIENT STATUS      BLOCKS WAITED CYCLES OCCUPANCY RECENT KERNEL", "name", view_kernel,
+		"CLIENT STATUS      BLOCKS WAITED CYCLES OCCUPANCY RECENT KERNEL",
+		"name", view_kernel,
 	};
 	json_t *rows;
 
@@ -206,8 +211,10 @@ void top_view(struct top_screen *screen, const json_t *device)
 	rows = sorted_clients(json_object_get(device, "clients"));
 	view_table(screen, &clients, rows, (screen->rows - 3) * 2 / 5);
 	json_decref(rows);
-	view_table(screen, &streams, json_object_get(device, "streams"), (screen->rows - 2) * 2 / 3);
-	rows = newest_first(json_object_get(device, "kernels"), MIN(screen->rows - 1, RECENT_KERNELS));
+	view_table(screen, &streams, json_object_get(device, "streams"),
+		   (screen->rows - 2) * 2 / 3);
+	rows = newest_first(json_object_get(device, "kernels"),
+			    MIN(screen->rows - 1, RECENT_KERNELS));
 	view_table(screen, &kernels, rows, RECENT_KERNELS);
 	json_decref(rows);
 }
