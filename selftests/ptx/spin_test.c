@@ -56,6 +56,17 @@ TEST(timer_read_twice_against_rollover)
 		    9ull * LONG_WAIT, 0);
 }
 
+TEST(timer_joined_from_its_halves)
+{
+#define HALVES	"mov.u64 u, %globaltimer; loop: mov.u32 a, %globaltimer_hi;" \
+		"mov.u32 b, %globaltimer_lo; mov.u32 c, %globaltimer_hi; setp.eq.s32 p, a, c;" \
+		"selp.b32 b, b, 0, p; cvt.u64.u32 v, c; cvt.u64.u32 w, b;"
+#define TEST_V	"sub.s64 r, v, u; setp.lt.u64 p, r, 9000000000; @p bra loop;"
+	expect_wait(_metadata, HALVES "bfi.b64 v, v, w, 32, 32;" TEST_V, 9ull * LONG_WAIT, 0);
+	expect_wait(_metadata, HALVES "shl.b64 v, v, 32; or.b64 v, v, w;" TEST_V, 9ull * LONG_WAIT,
+		    0);
+}
+
 TEST(through_a_volatile_local_variable)
 {
 	expect_wait(_metadata, ".local .u64 now; cvta.local.u64 w, now; mov.u64 u, %clock64;"

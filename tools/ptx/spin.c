@@ -36,7 +36,8 @@ struct spin {
 	const struct ir_insn *clock;	/* a read of it */
 	bool wraps;
 	bool reads_upper_half;
-	bool tests_equality;
+	bool reads_lower_half;
+	bool needs_halves;	/* it does what is safe only in joining the two */
 	bool multiplies;
 	bool divides;
 	struct ptx_position position;
@@ -61,7 +62,7 @@ static bool admits_clock(struct spin *spin, const struct ir_insn *insn)
 		return false;
 	spin->clock = insn;
 	spin->reads_upper_half |= reads_upper_half(insn);
-	spin->wraps |= insn->d.words == 1 && !reads_upper_half(insn);
+	spin->reads_lower_half |= insn->d.words == 1 && !reads_upper_half(insn);
 	return true;
 }
 
@@ -127,6 +128,11 @@ static bool is_scratch_store(const struct spin *spin, const struct ir_insn *stor
 	return false;
 }
 
+static bool is_constant(const struct ir_operand *operand, uint64_t value)
+{
+	return operand->kind == IR_CONSTANT && operand->value == value;
+}
+
 static bool admits(struct spin *spin, const struct ir_insn *insn)
 {
 	bool by_constant = insn->b.kind == IR_CONSTANT;
@@ -148,8 +154,13 @@ static bool admits(struct spin *spin, const struct ir_insn *insn)
 	case VSIMT_OPC_CVT:
 		return ir_type_bits(insn->mode) >= 32;
 	case VSIMT_OPC_SETP:
-		spin->tests_equality |= insn->mode == VSIMT_CMP_EQ || insn->mode == VSIMT_CMP_NE;
+		spin->needs_halves |= insn->mode == VSIMT_CMP_EQ || insn->mode == VSIMT_CMP_NE;
 		return true;
+	case VSIMT_OPC_OR:
+		spin->needs_halves = true;
+		return insn->d.words == 2;
+	case VSIMT_OPC_BFI:
+		return insn->d.words == 2 && is_constant(&insn->c, 32) && is_constant(&insn->e, 32);
 	case VSIMT_OPC_AND:
 		spin->wraps = true;
 		return by_constant && (uint32_t)insn->b.value == UINT32_MAX;
@@ -165,7 +176,7 @@ static bool admits(struct spin *spin, const struct ir_insn *insn)
 	case VSIMT_OPC_MOV:
 	case VSIMT_OPC_PACK ... VSIMT_OPC_SELP:
 	case VSIMT_OPC_ADD ... VSIMT_OPC_SUB:
-	case VSIMT_OPC_MIN ... VSIMT_OPC_MAX:
+	case VSIMT_OPC_MIN ... VSIMT_OPC_NEG:
 	case VSIMT_OPC_SHR:
 	case VSIMT_OPC_PAND ... VSIMT_OPC_PXOR:
 	case VSIMT_OPC_BRA:
@@ -213,8 +224,9 @@ static bool is_spin(struct spin *spin)
 			if (!admits(spin, &block->insns.at[i]))
 				return false;
 	/* Equality holds only briefly, except in the check that the upper half has not moved. */
-	if (spin->tests_equality && !spin->reads_upper_half)
+	if (spin->needs_halves && !spin->reads_upper_half)
 		return false;
+	spin->wraps |= spin->reads_lower_half && !spin->reads_upper_half;
 	/* A quotient and a product may be a remainder, which comes and goes. */
 	return spin->clock && !(spin->divides && spin->multiplies);
 }
