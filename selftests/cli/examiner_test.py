@@ -64,6 +64,11 @@ def test_iterations_run_freely_or_in_step() -> None:
     equal(starts(play(config(*pair, max_iterations=0, max_time=0.004)), "long"), [0, 3])
 
 
+def test_threads_that_wake_together_repeat_exactly() -> None:
+    work = config(*(spin(label, 1) for label in "ABCD"), max_iterations=5, use_processes=True)
+    equal(play(work, "--policy", "context=shared"), play(work, "--policy", "context=shared"))
+
+
 def test_only_a_valid_priority_makes_a_stream_nonblocking() -> None:
     null = spin("null", 5, filename="timer_spin_default_stream.so")
     for priority, start in ((0, 1), (-5, 1), (-6, 5), (1, 5)):

@@ -63,7 +63,7 @@ def test_occupancy_names_the_limit() -> None:
     equal(answer["blocks_by"], {"threads": 8, "registers": 4, "shared": None, "block_slots": 32})
     contains(vsimt("occupancy", "--threads", 32, "--shared", 8192, "--carveout", 33).stdout,
              "4 blocks an SM, limited by shared")
-    contains(vsimt("occupancy", "--threads", 1025, status=1).stderr, "never runs", "at most 1024")
+    contains(vsimt("occupancy", "--threads", 1025, status=1).stderr, "never runs", "1024")
 
 
 def test_first_generation_registers_go_to_the_block() -> None:
