@@ -67,7 +67,7 @@ static inline int poll_now(int fd)
 {
 	struct pollfd entry = { .fd = fd, .events = POLLIN | POLLOUT | POLLPRI };
 
-	must(poll(&entry, 1, 0));
+	must(TEMP_FAILURE_RETRY(poll(&entry, 1, 0)));
 	return entry.revents;
 }
 

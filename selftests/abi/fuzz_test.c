@@ -235,7 +235,7 @@ CASE(ioctls)
 	interrupter = start_thread(interrupt, threads);
 	for (unsigned int round = 1; peek(&finished) < THREADS; round++) {
 		ASSERT_TRUE(computes(&bystander, 0, round));
-		if (round % 200 == 0)
+		if (round % 100 == 0)
 			TH_LOG("%u calls", peek(&calls));
 		usleep(200000);
 	}
