@@ -8,6 +8,8 @@
 
 #define FUZZ_BUFFERS	8
 #define FUZZ_OPS	4
+/* Cycles. Runaway kernels would otherwise take all of an emulated machine. */
+#define FUZZ_BUDGET	8192
 
 /* A descriptor that all threads use at once, and what they have learned of it. */
 struct target {

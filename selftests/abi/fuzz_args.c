@@ -60,7 +60,7 @@ static void make_grid(struct fuzzer *f, struct vsimt_op *op, struct args *params
 
 	if (op->kind == VSIMT_OP_HOLD) {
 		for (int i = 0; i < 8; i++)
-			s->cycles[i] = below(f, 1 << below(f, 24));
+			s->cycles[i] = below(f, FUZZ_BUDGET >> below(f, 8));
 		damage(f, s->cycles, sizeof(s->cycles), 32);
 		vsimt_prep_hold(op, op->stream, blocks, 1, s->cycles, one_in(f, 2) ? blocks : 1);
 		op->flags = below(f, 4);
@@ -168,7 +168,7 @@ static void make_context_set(struct fuzzer *f, struct vsimt_context_set *set)
 	set->priority = below(f, 40) + VSIMT_PRIORITY_HIGHEST;
 	set->weight = 1 + below(f, 200);
 	set->log_bytes = below(f, 4 * PAGE);
-	set->budget = below(f, 1 << 22);
+	set->budget = one_in(f, 32) ? 0 : below(f, 4 * FUZZ_BUDGET);
 	set->hint = f->state;
 	set->partition[0] = below(f, 1 << SMALL_SMS);
 }

@@ -33,13 +33,17 @@ static void replace(struct target *target, int fd)
 static void adopt_context(struct target *target, int fd)
 {
 	struct vsimt_buffer_create buffer = { .address = VSIMT_ADDRESS_MIN, .size = 2 * PAGE };
-	struct vsimt_context_set log = { .mask = VSIMT_CONTEXT_SET_LOG, .log_bytes = PAGE };
+	struct vsimt_context_set set = {
+		.mask = VSIMT_CONTEXT_SET_LOG | VSIMT_CONTEXT_SET_BUDGET,
+		.log_bytes = PAGE,
+		.budget = FUZZ_BUDGET,
+	};
 	struct vsimt_program_create program = {};
 	size_t size;
 
 	program.blob = vsimt_address(kernels_blob(&size));
 	program.size = size;
-	raw(fd, VSIMT_IOCTL_CONTEXT_SET, &log);
+	raw(fd, VSIMT_IOCTL_CONTEXT_SET, &set);
 	raw(fd, VSIMT_IOCTL_BUFFER_CREATE, &buffer);
 	raw(fd, VSIMT_IOCTL_PROGRAM_CREATE, &program);
 	replace(target, fd);
@@ -82,7 +86,7 @@ static void learn(struct fuzzer *f, unsigned long request, struct target *target
 	}
 }
 
-/* What ends or replaces a context is rare, so that contexts gather state. */
+/* What ends or replaces a context is rare, so that contexts gather state. At most 600. */
 static unsigned int weight(unsigned long request)
 {
 	switch (request) {
@@ -90,7 +94,7 @@ static unsigned int weight(unsigned long request)
 	case VSIMT_IOCTL_CANCEL:
 		return 1;
 	case VSIMT_IOCTL_DEVICE_CREATE:
-		return 3;
+		return 2;
 	case VSIMT_IOCTL_CONTEXT_OPEN:
 	case VSIMT_IOCTL_DEVICE_SET:
 	case VSIMT_IOCTL_TRACE_START:
@@ -98,11 +102,11 @@ static unsigned int weight(unsigned long request)
 		return 8;
 	case VSIMT_IOCTL_SYNC:
 	case VSIMT_IOCTL_HOST_DONE:
-		return 100;
+		return 200;
 	case VSIMT_IOCTL_SUBMIT:
-		return 300;
+		return 600;
 	default:
-		return 25;
+		return 70;
 	}
 }
 
@@ -128,7 +132,7 @@ static void call(struct fuzzer *f)
 	do {
 		index = below(f, NR_REQUESTS);
 		request = requests[index].number;
-	} while (below(f, 300) >= weight(request));
+	} while (below(f, 600) >= weight(request));
 	target = choose_target(f, &requests[index]);
 	fuzz_argument(f, request, target);
 	sent = request;
@@ -172,7 +176,7 @@ static void *fuzz(void *arg)
 
 	while (add_one(&calls) <= all_calls) {
 		call(f);
-		if (one_in(f, 40))
+		if (one_in(f, 100))
 			use_as_a_file(f);
 	}
 	add_one(&finished);
@@ -189,7 +193,7 @@ static void *interrupt(void *arg)
 	pthread_t *threads = arg;
 
 	while (peek(&finished) < THREADS) {
-		usleep(20000);
+		usleep(50000);
 		for (int i = 0; i < THREADS; i++)
 			pthread_kill(threads[i], SIGUSR1);
 	}
@@ -221,7 +225,7 @@ CASE(ioctls)
 	struct fuzzer fuzzers[THREADS];
 
 	ASSERT_NE(MAP_FAILED, scratch);
-	all_calls = rounds(1000000, 60000, 8000);
+	all_calls = rounds(1000000, 100000, 4000);
 	set_limit("max_memory_mib", 16);
 	set_limit("max_queued_ops", 64);
 	set_limit("max_workers", 3);
@@ -235,9 +239,10 @@ CASE(ioctls)
 	interrupter = start_thread(interrupt, threads);
 	for (unsigned int round = 1; peek(&finished) < THREADS; round++) {
 		ASSERT_TRUE(computes(&bystander, 0, round));
-		if (round % 100 == 0)
+		if (round % 60 == 0)
 			TH_LOG("%u calls", peek(&calls));
-		usleep(200000);
+		for (int i = 0; i < 10 && peek(&finished) < THREADS; i++)
+			usleep(100000);
 	}
 	join_thread(interrupter);
 

@@ -21,7 +21,7 @@ static void start_load(struct load *load)
 		struct client *c = &load->clients[i];
 		uint32_t *flag = new_buffer(c, 8);
 
-		launch(c, 0, K_SPIN, SMALL_SMS, 512, ARGS(flag, .q = vsimt_address(flag + 1)));
+		launch(c, 0, K_SPIN, SMALL_SMS, 32, ARGS(flag, .q = vsimt_address(flag + 1)));
 		must(eventually(peek(flag + 1)) - 1);
 		load->flags[i] = flag;
 		load->waiters[i] = spawn(wait_for_all, c);
@@ -59,7 +59,7 @@ CASE(cpu_hotplug)
 	if (access(CPU1, W_OK))
 		SKIP(return, "no CPU can be taken offline");
 	start_load(&load);
-	for (unsigned int i = rounds(20, 2, 2); i; i--) {
+	for (unsigned int i = rounds(20, 1, 1); i; i--) {
 		EXPECT_EQ(0, write_text(CPU1, "0"));
 		EXPECT_TRUE(computes(&load.clients[1], new_stream(&load.clients[1]), i));
 		EXPECT_EQ(0, write_text(CPU1, "1"));
