@@ -62,14 +62,14 @@
 	X(schedulers, 1, 4, "warp schedulers in an SM") \
 	X(issue_interval, 1, 64, "between two issues of a scheduler") \
 	X(int_latency, 1, 1 << 16, "from an integer instruction to a dependent one") \
-	X(int_interval, 1, 1 << 16, "between two integer instructions of a scheduler") \
+	X(int_interval, 1, 1024, "between two integer instructions of a scheduler") \
 	X(fp32_latency, 1, 1 << 16, "from an FP32 or FP16 instruction to a dependent one") \
-	X(fp32_interval, 1, 1 << 16, "between two FP32 or FP16 instructions of a scheduler") \
+	X(fp32_interval, 1, 1024, "between two FP32 or FP16 instructions of a scheduler") \
 	X(fp64_latency, 1, 1 << 16, "from an FP64 instruction to a dependent one") \
-	X(fp64_interval, 1, 1 << 16, "between two FP64 instructions of a scheduler") \
+	X(fp64_interval, 1, 1024, "between two FP64 instructions of a scheduler") \
 	X(sfu_latency, 1, 1 << 16, "from a special function to a dependent instruction") \
-	X(sfu_interval, 1, 1 << 16, "between two special functions of a scheduler") \
-	X(lsu_interval, 1, 1 << 16, "between two memory instructions of a scheduler") \
+	X(sfu_interval, 1, 1024, "between two special functions of a scheduler") \
+	X(lsu_interval, 1, 1024, "between two memory instructions of a scheduler") \
 	X(branch_latency, 1, 1 << 16, "from a branch to its warp's next instruction") \
 	X(barrier_latency, 1, 1 << 16, "from the last arrival at a barrier to the release") \
 	X(shared_latency, 1, 1 << 16, "shared or constant load, or shuffle, with no conflict") \

@@ -16,7 +16,7 @@
 /* Driver and front-end costs, which nobody has published for each device. */
 #define FRONT_END \
 	GUESS(copy_latency, 2000), GUESS(submit_cycles, 3000), GUESS(query_cycles, 3000), \
-	GUESS(launch_latency, 2000), GUESS(dispatch_cycles, 1), GUESS(retire_latency, 280), \
+	GUESS(launch_latency, 2000), GUESS(dispatch_cycles, 1), \
 	GUESS(switch_us, 145), .channels = 8
 
 /* Cycles between two instructions of a scheduler: 32 over its lanes of each kind. */
@@ -38,7 +38,7 @@
 	GUESS(shared_unit, 512), GUESS(shared_reserve, 0), GUESS(shared_contiguous, 1), \
 	GUESS(local_reserve, SZ_1K), GUESS(priority_levels, 1), .resident_grids = 1, \
 	GUESS(copy_mb_per_s, 5500), GUESS(slice_us, 2000), FRONT_END, \
-	GUESS(schedulers, 1), .issue_interval = 4, .l2_kib = 0, \
+	GUESS(schedulers, 1), .issue_interval = 4, .l2_kib = 0, GUESS(retire_latency, 280), \
 	INTERVALS(4, 4, 32, 16, 4), .int_latency = 24, .fp32_latency = 24, \
 	GUESS(fp64_latency, 48), GUESS(sfu_latency, 40), GUESS(branch_latency, 24), \
 	GUESS(barrier_latency, 24), GUESS(shared_latency, 38), .shared_banks = 16, \
@@ -57,7 +57,7 @@
 	.block_shared_optin = 48 * SZ_1K, .thread_registers = 255, \
 	GUESS(shared_unit, 256), GUESS(shared_reserve, 0), GUESS(shared_contiguous, 1), \
 	GUESS(local_reserve, SZ_1K), GUESS(int_latency, 6), GUESS(fp32_latency, 6), \
-	GUESS(shared_latency, 24)
+	GUESS(shared_latency, 24), GUESS(retire_latency, 280)
 
 #define SINCE_VOLTA \
 	SINCE_PASCAL, .tpc_sms = 2, .tie_stride = 2, .block_registers = SZ_64K, \
@@ -117,7 +117,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 96), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 6, GUESS(copy_mb_per_s, 12000),
 		INTERVALS(2, 2, 4, 8, 4), CACHES(128, 2048),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 19),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 19), GUESS(retire_latency, 400),
 		.l1_latency = 28, .l2_kib = 6144, .l2_latency = 212, .dram_latency = 434,
 		.dram_mb_per_s = 898048,
 	}, {
@@ -127,7 +127,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(32, 64), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 12000),
 		INTERVALS(2, 2, 64, 8, 8), CACHES(96, 1408),
-		GUESS(fp64_latency, 64), GUESS(shared_latency, 22),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 22), GUESS(retire_latency, 360),
 		GUESS(l1_latency, 32), .l2_kib = 5632, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 450), .dram_mb_per_s = 616000,
 	}, {
@@ -138,7 +138,7 @@ static const struct vsimt_profile profiles[] = {
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 24000),
 		INTERVALS(2, 2, 4, 8, 4), CACHES(192, 4096),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 23),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 23), GUESS(retire_latency, 360),
 		.l1_latency = 33, .l2_kib = 40960, .l2_latency = 206, .dram_latency = 552,
 		.dram_mb_per_s = 1555200,
 	}, {
@@ -148,7 +148,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 100), .shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 2, GUESS(copy_mb_per_s, 24000),
 		INTERVALS(2, 1, 64, 8, 8), CACHES(128, 1536),
-		GUESS(fp64_latency, 64), GUESS(shared_latency, 23),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 23), GUESS(retire_latency, 360),
 		GUESS(l1_latency, 33), .l2_kib = 6144, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 480), .dram_mb_per_s = 936096,
 	}, {
@@ -159,7 +159,7 @@ static const struct vsimt_profile profiles[] = {
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		GUESS(priority_levels, 6), .copy_engines = 3, GUESS(copy_mb_per_s, 50000),
 		INTERVALS(2, 1, 2, 8, 4), CACHES(256, 4096),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 29),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 29), GUESS(retire_latency, 360),
 		.l1_latency = 32, GUESS(l2_kib, 51200), .l2_latency = 280, .dram_latency = 689,
 		GUESS(dram_mb_per_s, 3350000),
 		/* No placement was recorded on Hopper. */

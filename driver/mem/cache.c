@@ -31,7 +31,7 @@ int vsimt_cache_init(struct vsimt_cache *cache, u32 bytes, u32 ways)
 {
 	cache->ways = ways;
 	vsimt_cache_resize(cache, bytes);
-	cache->sets = kvcalloc(cache->nr_sets * ways, sizeof(*cache->sets), GFP_KERNEL_ACCOUNT);
+	cache->sets = kvcalloc(cache->nr_sets * ways, sizeof(*cache->sets), VSIMT_GFP_MODEL);
 	return cache->sets ? 0 : -ENOMEM;
 }
 

@@ -4,8 +4,12 @@
 #define VSIMT_MEM_CACHE_H
 
 #include <linux/compiler.h>
+#include <linux/gfp.h>
 #include <linux/minmax.h>
 #include <linux/types.h>
+
+/* A user's profile decides these sizes, so failure is an ordinary answer. */
+#define VSIMT_GFP_MODEL		(GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 
 #define VSIMT_SECTOR_BYTES	32
 #define VSIMT_LINE_SECTORS	4

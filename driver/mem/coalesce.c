@@ -47,8 +47,8 @@ u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count, struct vsimt_line 
 
 			if (line)
 				line->sectors |= sectors;
-			else if (used < VSIMT_MAX_SPANS)
-				lines[used++] = (struct vsimt_line){ number, sectors };
+			else if (used < VSIMT_MAX_LINES)
+				lines[used++] = (struct vsimt_line){ sectors, number };
 			seen |= bit;
 		}
 	}

@@ -9,14 +9,16 @@
 
 #define VSIMT_BANK_BYTES	4
 #define VSIMT_MAX_BANKS		32
+/* One for each lane. Only scattered wide accesses to local memory touch more. */
+#define VSIMT_MAX_LINES		32
 
 /* A line's number, and the sectors of it that were touched. */
 struct vsimt_line {
-	u64 number;
-	u32 sectors;
+	u64 sectors : 4;
+	u64 number : 60;
 };
 
-/* Fill @lines, which has room for VSIMT_MAX_SPANS, in order of first touch. Returns how many. */
+/* Fill @lines with the first VSIMT_MAX_LINES, in order of first touch. Returns how many. */
 u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines);
 
 /*

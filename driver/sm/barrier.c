@@ -8,6 +8,7 @@
 static void release_if_complete(struct vsimt_tenant *block, u32 id, u64 now)
 {
 	struct vsimt_barrier *barrier = &block->barriers[id];
+	u64 release = vsimt_stamp(now + block->sm->rules->barrier_latency, VSIMT_FOR_BARRIER);
 
 	if (barrier->arrived < (barrier->expected ?: hweight32(block->live)))
 		return;
@@ -16,14 +17,17 @@ static void release_if_complete(struct vsimt_tenant *block, u32 id, u64 now)
 	vsimt_for_each_bit(index, barrier->waiters) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
-		if (warp->reduces)
+		if (warp->arrival.reduces)
 			vsimt_warp_reduce(&warp->state, barrier->threads, barrier->votes);
-		vsimt_scheduler_resume(warp, now + block->sm->rules->barrier_latency);
+		warp->scheduler->parked--;
+		vsimt_sm_prepare(block->sm, warp);
+		vsimt_scheduler_resume(warp, release);
 	}
 }
 
-void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *arrival, u64 now)
+void vsimt_barrier_arrive(struct vsimt_warp *warp, u64 now)
 {
+	const struct vsimt_arrival *arrival = &warp->arrival;
 	u32 id = array_index_nospec(arrival->id, VSIMT_ISA_BARRIERS);
 	struct vsimt_tenant *block = warp->block;
 	struct vsimt_barrier *barrier = &block->barriers[id];
@@ -36,7 +40,7 @@ void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *a
 	barrier->threads += arrival->threads;
 	barrier->votes += arrival->votes;
 	if (arrival->waits) {
-		warp->reduces = arrival->reduces;
+		warp->scheduler->parked++;
 		barrier->waiters |= BIT(warp->view.index);
 		block->waiting |= BIT(warp->view.index);
 	}

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Choosing a warp the slow way: under a throttle or a pick() callback, or while watched. */
+/* Choosing a warp by the general rules: keys, a throttle, a pick() callback and a watch. */
+#include <linux/bitops.h>
+
 #include "policy/policy.h"
 #include "sm/sm.h"
 
@@ -9,41 +11,44 @@
 
 void vsimt_warp_update_view(struct vsimt_warp *warp)
 {
-	warp->view.pc = vsimt_warp_pc(warp, warp->state.op);
-	warp->view.unit = warp->state.op->unit;
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
+
+	warp->view.issued = warp->issued;
+	warp->view.pc = vsimt_warp_pc(warp, op);
+	warp->view.unit = op->unit;
 }
 
-/* End a turn in which the policy keeps @eligible back, until @until at the latest. */
-static int hold_back(struct vsimt_scheduler *scheduler, u64 eligible, u64 now, u64 until)
+/* End a turn in which the policy keeps the eligible warps back, until @until at the latest. */
+static int refuse(struct vsimt_scheduler *scheduler, const struct vsimt_survey *survey, u64 until)
 {
-	u64 change = vsimt_scheduler_next_change(scheduler, now, scheduler->ready & ~eligible);
-
-	scheduler->since = now;
-	scheduler->next = min(change, until);
-	vsimt_scheduler_blame(scheduler, eligible, VSIMT_COUNTER(stall_policy));
+	vsimt_scheduler_charge(scheduler, __builtin_ctzll(survey->eligible), survey->cycle);
+	scheduler->since = survey->cycle;
+	scheduler->refused = survey->eligible;
+	scheduler->refused_until = until;
 	return -1;
 }
 
 /* The first @limit warps. One that waits for other warps or the clock gives up its place. */
-static u64 within_throttle(const struct vsimt_scheduler *scheduler, u32 limit)
+static u64 within_throttle(const struct vsimt_scheduler *scheduler,
+			   const struct vsimt_survey *survey, u32 limit)
 {
-	u64 parked = (scheduler->barrier | scheduler->asleep) & ~scheduler->ready;
-	u64 active = scheduler->resident & ~parked, beyond = active;
+	u64 active = scheduler->resident & ~(survey->barrier | survey->asleep), beyond = active;
 
 	for (; limit && beyond; limit--)
 		beyond &= beyond - 1;
 	return active & ~beyond;
 }
 
-static void fill_view(struct vsimt_scheduler *scheduler, u64 choices, u64 now)
+static void fill_view(struct vsimt_scheduler *scheduler, const struct vsimt_survey *survey,
+		      u64 choices)
 {
 	struct vsimt_scheduler_view *view = &scheduler->view;
 
-	view->now = now;
+	view->now = survey->cycle;
 	view->resident = scheduler->resident;
 	view->ready = choices;
-	view->memory = scheduler->memory & ~scheduler->ready;
-	view->barrier = scheduler->barrier & ~scheduler->ready;
+	view->memory = survey->memory;
+	view->barrier = survey->barrier;
 	view->last = scheduler->last ? __builtin_ctzll(scheduler->last) : -1;
 	if (scheduler->last)
 		vsimt_warp_update_view(vsimt_scheduler_warp(scheduler, view->last));
@@ -63,15 +68,16 @@ static int stand_in(const struct vsimt_scheduler *scheduler, u64 choices)
 	return __builtin_ctzll(choices & scheduler->last ?: choices);
 }
 
-static int ask_policy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 eligible,
-		      u64 choices, u64 now)
+static int ask_policy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+		      const struct vsimt_survey *survey, u64 choices)
 {
+	u64 now = survey->cycle;
 	bool idles;
 	s64 answer;
 
 	if (unlikely(sm->offence.cycle != VSIMT_NEVER))
 		return stand_in(scheduler, choices);
-	fill_view(scheduler, choices, now);
+	fill_view(scheduler, survey, choices);
 	answer = vsimt_sm_call_pick(sm, scheduler);
 	if (likely((u64)answer < VSIMT_SLOTS && choices & BIT_ULL(answer))) {
 		scheduler->idle_answers = 0;
@@ -80,9 +86,8 @@ static int ask_policy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u6
 	}
 	idles = answer < 0 && vsimt_idle_cycle(answer) > now;
 	if (idles && !has_stalled(scheduler, now))
-		return hold_back(scheduler, eligible, now,
-				 min(vsimt_idle_cycle(answer),
-				     scheduler->idle_since + IDLE_CYCLES_LIMIT));
+		return refuse(scheduler, survey, min(vsimt_idle_cycle(answer),
+						     scheduler->idle_since + IDLE_CYCLES_LIMIT));
 	sm->offence = (struct vsimt_offence){
 		.cycle = now, .answer = answer, .ready = choices,
 		.scheduler = scheduler->view.index, .stalled = idles,
@@ -90,8 +95,31 @@ static int ask_policy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u6
 	return stand_in(scheduler, choices);
 }
 
+/* The slot that the policy's keys and flags choose among @warps. */
+static int by_keys(const struct vsimt_rules *rules, const struct vsimt_scheduler *scheduler,
+		   u64 warps)
+{
+	u64 stay = warps & scheduler->last & rules->greedy;
+	u64 after = warps & -(scheduler->last << 1) & rules->rotate;
+
+	return __builtin_ctzll(stay ?: after ?: warps);
+}
+
+/* The index of the counter for what a scheduler waited for just before @now, or 0. */
+static u8 last_stall(const struct vsimt_scheduler *scheduler, u32 slot, u64 now, bool refused)
+{
+	u64 wake = scheduler->wake[slot];
+
+	if (refused)
+		return VSIMT_FIRST_STALL + VSIMT_FOR_POLICY;
+	if (scheduler->since == now)
+		return 0;
+	return VSIMT_FIRST_STALL +
+	       (vsimt_stamp_cycle(wake) == now ? vsimt_stamp_reason(wake) : VSIMT_FOR_UNIT);
+}
+
 static void record(struct vsimt_watch *watch, const struct vsimt_scheduler *scheduler, u32 slot,
-		   u64 now)
+		   u64 now, bool refused)
 {
 	const struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 
@@ -99,33 +127,47 @@ static void record(struct vsimt_watch *watch, const struct vsimt_scheduler *sche
 		return;
 	watch->issues[watch->count++] = (struct vsimt_trace_issue){
 		.cycle = now,
-		.pc = vsimt_warp_pc(warp, warp->state.op),
-		.lanes = warp->state.active,
+		.pc = vsimt_warp_pc(warp, vsimt_entry_op(warp, warp->cursor)),
+		.lanes = warp->cursor->lanes,
 		.block = warp->view.block,
 		.slot = warp->state.warpid,
 		.scheduler = scheduler->view.index,
-		.unit = warp->state.op->unit,
-		.stall = scheduler->stall,
+		.unit = scheduler->unit[slot],
+		.stall = last_stall(scheduler, slot, now, refused),
 	};
 }
 
-/* The slot that issues, one of @eligible; or -1, and the turn is over. */
-int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 eligible, u64 now)
+static void end_refusal(struct vsimt_scheduler *scheduler, u64 now)
 {
-	u64 choices = eligible & scheduler->owed;
+	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, __ffs64(scheduler->refused));
+
+	*vsimt_tenant_stalls(warp->block, VSIMT_FOR_POLICY) += now - scheduler->since;
+	scheduler->since = now;
+	scheduler->refused = 0;
+}
+
+/* The slot that issues, one of those that @survey found eligible; or -1 if none does. */
+int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+		    const struct vsimt_survey *survey)
+{
+	u64 choices = survey->eligible & scheduler->owed;
+	bool refused = scheduler->refused && scheduler->since < survey->cycle;
 	int slot;
 
+	if (scheduler->refused)
+		end_refusal(scheduler, survey->cycle);
+	if (!choices && sm->throttle)
+		choices = survey->eligible & within_throttle(scheduler, survey, sm->throttle);
+	else if (!choices)
+		choices = survey->eligible;
 	if (!choices)
-		choices = sm->throttle ? eligible & within_throttle(scheduler, sm->throttle) :
-					 eligible;
-	if (!choices)
-		return hold_back(scheduler, eligible, now, VSIMT_UNKNOWN);
-	slot = sm->rules->pick ? ask_policy(sm, scheduler, eligible, choices, now) :
-				 vsimt_sm_first(sm->rules, scheduler, choices);
+		return refuse(scheduler, survey, VSIMT_UNKNOWN);
+	slot = sm->rules->pick ? ask_policy(sm, scheduler, survey, choices) :
+				 by_keys(sm->rules, scheduler, choices);
 	if (slot < 0)
 		return slot;
 	scheduler->owed &= ~BIT_ULL(slot);
 	if (sm->watch)
-		record(sm->watch, scheduler, slot, now);
+		record(sm->watch, scheduler, slot, survey->cycle, refused);
 	return slot;
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts pass from a warp to its block when it exits, and from the block to its SM. */
-#include <linux/bitops.h>
-
 #include "sm/sm.h"
 
 void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 		      const struct vsimt_rules *rules)
 {
-	sum->warp_instructions += warp->view.issued;
+	sum->warp_instructions += warp->issued;
 	sum->thread_instructions += warp->lanes;
-	sum->issue_cycles += warp->view.issued * rules->issue_interval;
+	sum->issue_cycles += warp->issued * rules->issue_interval;
 	sum->l1_hits += warp->view.l1_hits;
 	sum->l1_misses += warp->view.l1_misses;
 }
@@ -24,16 +22,65 @@ void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *bl
 		to[i] += from[i];
 }
 
+/* What the warp at @slot is waiting for at @now, if its scheduler is not issuing. */
+static enum vsimt_reason waits_for(const struct vsimt_scheduler *scheduler, u32 slot, u64 now)
+{
+	if (scheduler->refused & BIT_ULL(slot))
+		return VSIMT_FOR_POLICY;
+	if (vsimt_stamp_cycle(scheduler->wake[slot]) >= now)
+		return vsimt_stamp_reason(scheduler->wake[slot]);
+	if (scheduler->unit[slot] == VSIMT_UNIT_LSU && scheduler->gate_open >= now)
+		return VSIMT_FOR_MEMORY;
+	return VSIMT_FOR_UNIT;
+}
+
+/* Without an issue to end a stall, blame the warp with the weightiest reason, at *@blamed. */
+static enum vsimt_reason guess_stall(const struct vsimt_scheduler *scheduler, u64 now, u32 *blamed)
+{
+	static const u8 weight[] = {
+		[VSIMT_FOR_POLICY] = 5, [VSIMT_FOR_UNIT] = 4, [VSIMT_FOR_MEMORY] = 3,
+		[VSIMT_FOR_BARRIER] = 2, [VSIMT_FOR_DEPENDENCY] = 1, [VSIMT_FOR_CLOCK] = 0,
+	};
+	enum vsimt_reason worst = VSIMT_FOR_CLOCK;
+
+	vsimt_for_each_bit(slot, scheduler->resident) {
+		enum vsimt_reason reason = waits_for(scheduler, slot, now);
+
+		if (weight[reason] > weight[worst]) {
+			worst = reason;
+			*blamed = slot;
+		}
+	}
+	return worst;
+}
+
+/* Count a scheduler's stall up to @now, because its warps or its policy are about to change. */
+void vsimt_sm_settle(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 now)
+{
+	u64 *stalls = &sm->counters.stall_no_warp;
+	enum vsimt_reason reason;
+	u32 slot = 0;
+
+	if (scheduler->since >= now)
+		return;
+	reason = guess_stall(scheduler, now, &slot);
+	if (reason != VSIMT_FOR_CLOCK)
+		stalls = vsimt_tenant_stalls(vsimt_scheduler_warp(scheduler, slot)->block, reason);
+	*stalls += now - scheduler->since;
+	scheduler->since = now;
+}
+
 /* The issue or the stall that a scheduler is in the middle of. */
 static void count_scheduler(struct vsimt_counters *sum, const struct vsimt_scheduler *scheduler,
 			    u64 now)
 {
-	u32 stall = scheduler->stall ?: VSIMT_COUNTER(stall_no_warp);
+	u64 *stalls = (u64 *)sum + VSIMT_FIRST_STALL;
+	u32 slot;
 
 	if (scheduler->since > now)
 		sum->issue_cycles -= scheduler->since - now;
 	else
-		((u64 *)sum)[stall] += now - scheduler->since;
+		stalls[guess_stall(scheduler, now, &slot)] += now - scheduler->since;
 }
 
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out)
@@ -53,19 +100,19 @@ void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters
 		count_scheduler(out, scheduler, now);
 }
 
-void vsimt_sm_census(const struct vsimt_sm *sm, struct vsimt_warp_census *out)
+void vsimt_sm_census(const struct vsimt_sm *sm, u64 now, struct vsimt_warp_census *out)
 {
 	const struct vsimt_scheduler *scheduler;
+	u32 warps[VSIMT_REASONS] = {};
 
-	*out = (struct vsimt_warp_census){};
-	vsimt_for_each_scheduler(scheduler, sm) {
-		u64 waiting = scheduler->resident & ~scheduler->ready;
-
-		out->ready += hweight64(scheduler->ready);
-		out->memory += hweight64(waiting & scheduler->memory);
-		out->barrier += hweight64(waiting & scheduler->barrier);
-		out->sleeping += hweight64(waiting & scheduler->asleep);
-		out->dependency += hweight64(waiting & ~(scheduler->memory | scheduler->barrier |
-							 scheduler->asleep));
-	}
+	vsimt_for_each_scheduler(scheduler, sm)
+		vsimt_for_each_bit(slot, scheduler->resident)
+			warps[waits_for(scheduler, slot, now)]++;
+	*out = (struct vsimt_warp_census){
+		.ready = warps[VSIMT_FOR_UNIT] + warps[VSIMT_FOR_POLICY],
+		.dependency = warps[VSIMT_FOR_DEPENDENCY],
+		.memory = warps[VSIMT_FOR_MEMORY],
+		.barrier = warps[VSIMT_FOR_BARRIER],
+		.sleeping = warps[VSIMT_FOR_CLOCK],
+	};
 }

@@ -2,30 +2,17 @@
 /* Instructions after which a warp does not simply go on to its next. */
 #include "sm/sm.h"
 
-/* Keep a warp until something resumes it, and count it in @reason meanwhile. */
-static void hold(struct vsimt_warp *warp, u64 *reason)
+/* The warp's trace has ended. Its next instruction waits until @cycle, which may be unknown. */
+static void pause(struct vsimt_warp *warp, u64 cycle, enum vsimt_reason reason)
 {
-	warp->floor = VSIMT_UNKNOWN;
-	warp->wake = VSIMT_UNKNOWN;
-	*reason |= BIT_ULL(warp->slot);
-}
-
-static void pause_until(struct vsimt_warp *warp, u64 *reason, u64 cycle)
-{
-	*reason |= BIT_ULL(warp->slot);
-	vsimt_scheduler_resume(warp, min(cycle, VSIMT_UNKNOWN));
-}
-
-static void go_on(struct vsimt_warp *warp, u64 floor)
-{
-	if (vsimt_scheduler_resume(warp, floor))
-		warp->scheduler->memory |= BIT_ULL(warp->slot);
+	vsimt_warp_pend(warp);
+	vsimt_scheduler_resume(warp, vsimt_stamp(min(cycle, VSIMT_UNKNOWN), reason));
 }
 
 static void hand_over(struct vsimt_sm *sm, struct vsimt_warp *warp, enum vsimt_message_kind kind,
 		      u64 now)
 {
-	hold(warp, &warp->scheduler->memory);
+	pause(warp, VSIMT_UNKNOWN, VSIMT_FOR_MEMORY);
 	vsimt_sm_send(sm, warp->block, kind, now)->warp = warp;
 }
 
@@ -52,46 +39,41 @@ static void check_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *
 	vsimt_sm_fault(block, &fault, now);
 }
 
-static void reach_barrier(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+static void reach_barrier(struct vsimt_warp *warp, u64 now)
 {
-	if (sm->step.arrival.waits)
-		hold(warp, &warp->scheduler->barrier);
-	else
-		go_on(warp, now + 1);
-	vsimt_barrier_arrive(warp, &sm->step.arrival, now);
+	pause(warp, warp->arrival.waits ? VSIMT_UNKNOWN : now + 1, VSIMT_FOR_BARRIER);
+	vsimt_barrier_arrive(warp, now);
 }
 
 void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
 		    enum vsimt_event event, u64 now)
 {
-	struct vsimt_scheduler *scheduler = warp->scheduler;
-
 	switch (event) {
 	case VSIMT_EVENT_ORDERED:
-		if (!sm->rules->functional)
-			vsimt_lsu_access(sm, warp, op, event, now);
-		if (vsimt_op_polls(op))
-			vsimt_scheduler_poll(scheduler);
 		hand_over(sm, warp, VSIMT_MESSAGE_APPLY, now);
 		break;
 	case VSIMT_EVENT_LOG:
 		hand_over(sm, warp, VSIMT_MESSAGE_LOG, now);
 		break;
 	case VSIMT_EVENT_FENCE:
-		pause_until(warp, &scheduler->memory, now + fence_latency(sm->rules, op));
+		pause(warp, now + fence_latency(sm->rules, op), VSIMT_FOR_MEMORY);
 		break;
 	case VSIMT_EVENT_SLEEP:
-		pause_until(warp, &scheduler->asleep, max(sm->step.wake, now + 1));
+		pause(warp, max(warp->sleep, now + 1), VSIMT_FOR_CLOCK);
 		break;
 	case VSIMT_EVENT_BARRIER:
-		reach_barrier(sm, warp, now);
+		reach_barrier(warp, now);
 		check_deadlock(warp, op, now);
 		break;
 	case VSIMT_EVENT_EXIT:
 		vsimt_sm_exit(warp, now);
 		check_deadlock(warp, op, now);
 		break;
+	case VSIMT_EVENT_FAULT:
+		vsimt_sm_fault(warp->block, &warp->fault, now);
+		break;
 	default:
-		vsimt_sm_fault(warp->block, &sm->step.fault, now);
+		/* A burst of functional mode has run its length. */
+		pause(warp, now + 1, VSIMT_FOR_DEPENDENCY);
 	}
 }

@@ -69,7 +69,7 @@ static void finish(const struct vsimt_message *message, u64 cycle)
 		WARN_ON_ONCE(!vsimt_warp_apply(&warp->state, &fault));
 	}
 	if (warp->scheduler)
-		vsimt_scheduler_resume(warp, floor);
+		vsimt_scheduler_resume(warp, vsimt_stamp(floor, VSIMT_FOR_MEMORY));
 }
 
 static void retire(struct vsimt_tenant *block, u64 now, struct list_head *ended)

@@ -40,6 +40,7 @@ void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_tenant *block)
 	vsimt_for_each_bit(index, block->live) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
+		warp->view.issued = warp->issued;
 		warp->key = has_keys ? vsimt_policies_warp_key(sms->policies, &warp->view) : 0;
 	}
 }

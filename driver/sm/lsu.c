@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The load/store unit, which an SM's schedulers share. It takes one line, or
- * one pass over the banks, in each cycle, in order of issue.
+ * one pass over the banks, in each cycle, in order of issue. A shared or constant
+ * access of a single pass does not come here: a scheduler's own interval paces it.
  */
 #include <linux/hash.h>
 
@@ -12,37 +13,13 @@
 #define LOCAL_FIRST_LINE	(VSIMT_ADDRESS_END / VSIMT_LINE_BYTES)
 #define LOCAL_WARP_LINES	(VSIMT_ISA_MAX_LOCAL * VSIMT_WARP_SIZE / VSIMT_LINE_BYTES)
 
-#define LINE_EFFORT		100
-
-/* Queue @passes cycles of work, and return the first of them. */
+/* Queue @passes cycles of work, and return the last of them. */
 static u64 occupy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 passes, u64 now)
 {
-	u64 start = max(now, sm->lsu_free);
-
-	sm->lsu_free = start + passes;
+	sm->lsu_free = max(now, sm->lsu_free) + passes;
 	scheduler->port_free = max(scheduler->unit_free[VSIMT_UNIT_LSU], sm->lsu_free);
-	scheduler->unit_free[VSIMT_UNIT_LSU] = scheduler->port_free;
-	return start;
-}
-
-static u64 on_chip(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 passes, u64 now)
-{
-	u64 last = occupy(sm, scheduler, passes, now) + passes - 1;
-
-	return (last + sm->rules->profile->shared_latency) | VSIMT_FROM_MEMORY;
-}
-
-u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
-		     struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now)
-{
-	u32 conflicts, passes = vsimt_bank_passes(sm->step.spans, sm->step.nr_spans,
-						  sm->rules->profile->shared_banks, &conflicts);
-
-	if (conflicts)
-		warp->block->cta.counters.bank_conflicts += conflicts;
-	if (unlikely(vsimt_op_polls(op)))
-		vsimt_scheduler_poll(scheduler);
-	return on_chip(sm, scheduler, passes, now);
+	vsimt_scheduler_set_unit(scheduler, VSIMT_UNIT_LSU, scheduler->port_free);
+	return sm->lsu_free - 1;
 }
 
 /* With too many requests outstanding, a scheduler's next memory instruction waits. */
@@ -50,7 +27,8 @@ static void update_gate(struct vsimt_l1 *l1, struct vsimt_scheduler *scheduler)
 {
 	scheduler->gate_open = vsimt_l1_is_answered(l1, scheduler->gate) ?
 			       vsimt_l1_done(l1, scheduler->gate) : VSIMT_UNKNOWN;
-	scheduler->unit_free[VSIMT_UNIT_LSU] = max(scheduler->port_free, scheduler->gate_open);
+	vsimt_scheduler_set_unit(scheduler, VSIMT_UNIT_LSU,
+				 max(scheduler->port_free, scheduler->gate_open));
 }
 
 static enum vsimt_message_kind request_kind(const struct vsimt_decoded *op)
@@ -76,21 +54,29 @@ static u64 first_line(const struct vsimt_warp *warp, enum vsimt_event event)
 	return event == VSIMT_EVENT_LOCAL ? LOCAL_FIRST_LINE + owner * LOCAL_WARP_LINES : 0;
 }
 
+/* Whether @op reads memory that another warp may be about to write. */
+static bool polls(const struct vsimt_decoded *op)
+{
+	return op->nr_writes && vsimt_op_is_ordered(op);
+}
+
 /* Send the lines of an instruction through L1. Returns the last request that a load needs. */
 static u64 request_lines(struct vsimt_sm *sm, struct vsimt_warp *warp,
-			 const struct vsimt_decoded *op, enum vsimt_event event, u32 count, u64 now)
+			 const union vsimt_entry *entry, u64 now)
 {
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry);
+	enum vsimt_event event = vsimt_entry_kind(entry);
 	const struct vsimt_grid_state *grid = &warp->block->cta.launch->state;
 	enum vsimt_message_kind kind = request_kind(op);
 	/* L1 is not coherent, so what a launch left there is of no use to the next. */
 	u32 l1_owner = hash_32(grid->vm->id, 32) + grid->id;
-	u32 i, delay = sm->lsu_free - count - now;
+	u32 i, count = entry[1].passes, delay = sm->lsu_free - count - now;
 	u64 base = first_line(warp, event), request = 0;
 	bool cached = uses_l1(op, event);
 
 	for (i = 0; i < count; i++) {
-		u32 wanted = sm->lines[i].sectors, sectors = wanted;
-		u64 line = base + sm->lines[i].number;
+		u32 wanted = entry[2 + i].line.sectors, sectors = wanted;
+		u64 line = base + entry[2 + i].line.number;
 		struct vsimt_message *message;
 
 		if (cached)
@@ -115,22 +101,27 @@ static u64 request_lines(struct vsimt_sm *sm, struct vsimt_warp *warp,
 
 static u64 load_stamp(const struct vsimt_l1 *l1, u64 request, u64 floor)
 {
-	return max(floor, vsimt_l1_done(l1, request)) | VSIMT_FROM_MEMORY;
+	return vsimt_stamp(max(floor, vsimt_l1_done(l1, request)), VSIMT_FOR_MEMORY);
 }
 
-/* Time an access to constant, global or local memory. */
-u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
-		     enum vsimt_event event, u64 now)
+/* Time the access at @entry of a warp's trace. Returns the stamp of its results. */
+u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const union vsimt_entry *entry,
+		     u64 now)
 {
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry);
+	const struct vsimt_profile *profile = sm->rules->profile;
 	struct vsimt_scheduler *scheduler = warp->scheduler;
-	u32 count = vsimt_coalesce(sm->step.spans, sm->step.nr_spans, sm->lines);
-	u64 request, floor;
+	enum vsimt_event event = vsimt_entry_kind(entry);
+	u64 request, floor = occupy(sm, scheduler, entry[1].passes, now);
 
-	sm->step.effort += count * LINE_EFFORT;
-	if (event == VSIMT_EVENT_CONST)
-		return on_chip(sm, scheduler, count, now);
-	floor = occupy(sm, scheduler, count, now) + count - 1 + sm->rules->profile->l1_latency;
-	request = request_lines(sm, warp, op, event, count, now);
+	if (polls(op))
+		vsimt_scheduler_poll(scheduler, now);
+	if (!vsimt_event_has_lines(event)) {
+		warp->block->cta.counters.bank_conflicts += entry[1].conflicts;
+		return vsimt_stamp(floor + profile->shared_latency, VSIMT_FOR_MEMORY);
+	}
+	floor += profile->l1_latency;
+	request = request_lines(sm, warp, entry, now);
 	scheduler->gate = vsimt_l1_gate(&sm->l1);
 	update_gate(&sm->l1, scheduler);
 
@@ -140,7 +131,7 @@ u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct 
 		return load_stamp(&sm->l1, request, floor);
 	sm->loads[sm->nr_loads++] = (struct vsimt_load){ warp, op, request, floor };
 	warp->block->loads++;
-	return VSIMT_UNKNOWN | VSIMT_FROM_MEMORY;
+	return vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_MEMORY);
 }
 
 static void complete_load(struct vsimt_sm *sm, const struct vsimt_load *load)
@@ -149,7 +140,7 @@ static void complete_load(struct vsimt_sm *sm, const struct vsimt_load *load)
 
 	warp->block->loads--;
 	vsimt_board_write(warp, load->op, load_stamp(&sm->l1, load->request, load->floor));
-	if (warp->scheduler && warp->wake >= VSIMT_UNKNOWN && warp->floor < VSIMT_UNKNOWN)
+	if (warp->scheduler && vsimt_stamp_cycle(vsimt_warp_wake(warp)) == VSIMT_UNKNOWN)
 		vsimt_scheduler_resume(warp, warp->floor);
 }
 
@@ -170,8 +161,7 @@ void vsimt_lsu_collect(struct vsimt_sm *sm)
 		if (scheduler->gate_open != VSIMT_UNKNOWN)
 			continue;
 		update_gate(&sm->l1, scheduler);
-		if (scheduler->ready & scheduler->wants[VSIMT_UNIT_LSU])
-			vsimt_scheduler_poke(scheduler, scheduler->unit_free[VSIMT_UNIT_LSU]);
+		vsimt_scheduler_poke(scheduler, scheduler->unit_free[VSIMT_UNIT_LSU]);
 	}
 }
 

@@ -1,19 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ranking a scheduler's warps, and the rarer ways in which they become ready. */
+/* Ranking a scheduler's warps, and finding which can issue next. */
 #include <linux/bitops.h>
-#include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "sm/scheduler.h"
 
 /* Polls between two rounds for the warps that are being passed over. */
 #define POLLS_PER_ROUND 16
 
-void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, u64 *idle)
+void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile)
 {
+	bool few = profile->sm_warps <= VSIMT_KEY_SLOTS * profile->schedulers;
+
 	scheduler->next = VSIMT_UNKNOWN;
-	scheduler->far_next = VSIMT_UNKNOWN;
-	scheduler->charge = idle;
+	scheduler->nr_slots = few ? VSIMT_KEY_SLOTS : VSIMT_SLOTS;
 	scheduler->view.warps = scheduler->warps;
+	vsimt_scheduler_rebase(scheduler, 0);
+}
+
+/* Work out every key anew. */
+void vsimt_scheduler_rebase(struct vsimt_scheduler *scheduler, u64 base)
+{
+	u32 unit;
+
+	scheduler->base = base;
+	scheduler->picked = -1;
+	memset(scheduler->wake_keys, 0xff, sizeof(scheduler->wake_keys));
+	vsimt_for_each_bit(slot, scheduler->resident)
+		vsimt_scheduler_set_slot(scheduler, slot, scheduler->wake[slot],
+					 scheduler->unit[slot]);
+	for (unit = 0; unit < VSIMT_UNIT_COUNT; unit++)
+		vsimt_scheduler_set_unit(scheduler, unit, scheduler->unit_free[unit]);
 }
 
 static bool ranks_before(const struct vsimt_warp *a, const struct vsimt_warp *b)
@@ -26,29 +43,34 @@ static u64 renumber(const struct vsimt_scheduler *scheduler, u64 mask)
 {
 	u64 moved = 0;
 
-	vsimt_for_each_bit(slot, mask & scheduler->resident)
+	vsimt_for_each_bit(slot, mask)
 		moved |= BIT_ULL(vsimt_scheduler_warp(scheduler, slot)->slot);
 	return moved;
 }
 
 /* Give the warps of @order, all the resident ones and perhaps one more, evenly spaced slots. */
-static void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp **order, u32 count,
-		   u32 first, u32 step)
+static noinline void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp **order, u32 count,
+			    u32 first, u32 step)
 {
+	u64 wake[VSIMT_SLOTS];
+	u8 unit[VSIMT_SLOTS];
 	u32 i;
 
-	for (i = 0; i < count; i++)
+	for (i = 0; i < count; i++) {
+		wake[i] = scheduler->wake[order[i]->slot];
+		unit[i] = scheduler->unit[order[i]->slot];
 		order[i]->slot = first + i * step;
-	vsimt_for_each_bit(delay, scheduler->soon) {
-		u64 *warps = &scheduler->wheel[(scheduler->clock + delay) % VSIMT_WHEEL_SIZE];
-
-		*warps = renumber(scheduler, *warps);
 	}
-	/* Resident is the first mask, and is needed until the end. */
-	for (i = ARRAY_SIZE(scheduler->masks); i--;)
-		scheduler->masks[i] = renumber(scheduler, scheduler->masks[i]);
-	for (i = 0; i < count; i++)
+	scheduler->resident = renumber(scheduler, scheduler->resident);
+	scheduler->last = renumber(scheduler, scheduler->last);
+	scheduler->owed = renumber(scheduler, scheduler->owed);
+	scheduler->refused = renumber(scheduler, scheduler->refused);
+	for (i = 0; i < count; i++) {
 		scheduler->warps[order[i]->slot] = &order[i]->view;
+		scheduler->wake[order[i]->slot] = wake[i];
+		scheduler->unit[order[i]->slot] = unit[i];
+	}
+	vsimt_scheduler_rebase(scheduler, scheduler->base);
 }
 
 /* Add @warp to the @count sorted ones of @order, and return its rank. */
@@ -81,40 +103,43 @@ void vsimt_scheduler_sort(struct vsimt_scheduler *scheduler)
 static noinline void make_room(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp)
 {
 	struct vsimt_warp *order[VSIMT_SLOTS];
-	u32 others = list_in_order(scheduler, order);
+	u32 others = list_in_order(scheduler, order), slots = scheduler->nr_slots;
 	u32 rank = add_in_order(order, others, warp), count = others + 1;
 
+	warp->slot = 0;
 	if (rank == others)
 		spread(scheduler, order, count, 0, 1);
 	else if (!rank)
-		spread(scheduler, order, count, VSIMT_SLOTS - count, 1);
+		spread(scheduler, order, count, slots - count, 1);
 	else
-		spread(scheduler, order, count, VSIMT_SLOTS / count / 2, VSIMT_SLOTS / count);
+		spread(scheduler, order, count, slots / count / 2, slots / count);
 }
 
 /* A free slot between the warps that rank on either side of @warp, or -1. */
 static int find_slot(const struct vsimt_scheduler *scheduler, const struct vsimt_warp *warp)
 {
-	u64 before = scheduler->resident;
-	int low, high = VSIMT_SLOTS;
+	int low = -1, high = scheduler->nr_slots;
+	u64 before;
 
-	if (!before)
-		return VSIMT_SLOTS / 2;
-	if (ranks_before(warp, vsimt_scheduler_warp(scheduler, __ffs64(before))))
-		return (int)__ffs64(before) - 1;
-	for (;;) {
-		low = fls64(before) - 1;
-		if (!ranks_before(warp, vsimt_scheduler_warp(scheduler, low)))
+	if (!scheduler->resident)
+		return high / 2;
+	for (before = scheduler->resident; before; before &= ~BIT_ULL(high)) {
+		int slot = fls64(before) - 1;
+
+		if (!ranks_before(warp, vsimt_scheduler_warp(scheduler, slot))) {
+			low = slot;
 			break;
-		before &= ~BIT_ULL(low);
-		high = low;
+		}
+		high = slot;
 	}
 	if (low + 1 == high)
 		return -1;
-	return high == VSIMT_SLOTS ? low + 1 : (low + high) / 2;
+	if (low < 0)
+		return high - 1;
+	return high == scheduler->nr_slots ? low + 1 : (low + high) / 2;
 }
 
-/* Add a warp, which stays held until it is resumed. */
+/* Add a warp, which must be resumed next. */
 void vsimt_scheduler_insert(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp)
 {
 	int slot = find_slot(scheduler, warp);
@@ -128,66 +153,63 @@ void vsimt_scheduler_insert(struct vsimt_scheduler *scheduler, struct vsimt_warp
 	scheduler->resident |= BIT_ULL(warp->slot);
 }
 
-/* Remove a warp that has just issued, and so is in no other mask. */
 void vsimt_scheduler_remove(struct vsimt_warp *warp)
 {
 	struct vsimt_scheduler *scheduler = warp->scheduler;
+	u64 others = ~BIT_ULL(warp->slot);
 
-	scheduler->resident &= ~BIT_ULL(warp->slot);
-	scheduler->last &= ~BIT_ULL(warp->slot);
+	scheduler->resident &= others;
+	scheduler->last &= others;
+	scheduler->owed &= others;
+	scheduler->wake_keys[warp->slot] = U16_MAX;
 	if (!scheduler->resident)
 		scheduler->next = VSIMT_UNKNOWN;
 	warp->scheduler = NULL;
 }
 
-/* Remove a warp, whatever it is doing. */
-void vsimt_scheduler_withdraw(struct vsimt_warp *warp)
+/* Queue the instruction at a warp's cursor, from the stamp @floor on. */
+void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
 {
-	struct vsimt_scheduler *scheduler = warp->scheduler;
-	u64 others = ~BIT_ULL(warp->slot);
-	u32 i;
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
+	u64 wake = vsimt_stamp_cycle(floor) < VSIMT_UNKNOWN ? vsimt_board_ready(warp, op, floor) :
+							      floor;
 
-	for (i = 0; i < ARRAY_SIZE(scheduler->masks); i++)
-		scheduler->masks[i] &= others;
-	scheduler->wheel[warp->wake % VSIMT_WHEEL_SIZE] &= others;
-	vsimt_scheduler_remove(warp);
+	warp->floor = floor;
+	vsimt_scheduler_set_slot(warp->scheduler, warp->slot, wake, op->unit);
+	vsimt_scheduler_poke(warp->scheduler, vsimt_stamp_cycle(wake));
 }
 
-/* Gather the warps that became ready while an issue was still in progress. */
-void vsimt_scheduler_catch_up(struct vsimt_scheduler *scheduler, u64 missed)
+static u64 earliest(const struct vsimt_scheduler *scheduler, u32 slot)
 {
-	vsimt_for_each_bit(delay, missed) {
-		u64 *warps = &scheduler->wheel[(scheduler->clock + delay) % VSIMT_WHEEL_SIZE];
+	return max(vsimt_stamp_cycle(scheduler->wake[slot]),
+		   scheduler->unit_free[scheduler->unit[slot]]);
+}
 
-		scheduler->ready |= *warps;
-		*warps = 0;
+/* The next cycle in which a warp is eligible that the policy has not turned down. */
+u64 vsimt_scheduler_next_chance(const struct vsimt_scheduler *scheduler)
+{
+	u64 cycle = scheduler->refused ? scheduler->refused_until : VSIMT_UNKNOWN;
+
+	vsimt_for_each_bit(slot, scheduler->resident & ~scheduler->refused)
+		cycle = min(cycle, earliest(scheduler, slot));
+	return max(cycle, scheduler->since);
+}
+
+/* Fill in the masks for @survey->cycle. */
+void vsimt_scheduler_survey(const struct vsimt_scheduler *scheduler, struct vsimt_survey *survey)
+{
+	u64 waiting[BIT(VSIMT_REASON_BITS)] = {}, eligible = 0, now = survey->cycle;
+
+	vsimt_for_each_bit(slot, scheduler->resident) {
+		u64 wake = scheduler->wake[slot];
+
+		eligible |= (u64)(earliest(scheduler, slot) <= now) << slot;
+		waiting[vsimt_stamp_reason(wake)] |= (u64)(vsimt_stamp_cycle(wake) > now) << slot;
 	}
-}
-
-/* A far warp is due. Those that follow it closely move to the wheel, so this is rare. */
-void vsimt_scheduler_wake_far(struct vsimt_scheduler *scheduler)
-{
-	u64 far = scheduler->far;
-
-	scheduler->far = 0;
-	scheduler->far_next = VSIMT_UNKNOWN;
-	vsimt_for_each_bit(slot, far) {
-		struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
-
-		if (warp->wake <= scheduler->clock)
-			scheduler->ready |= BIT_ULL(slot);
-		else
-			vsimt_scheduler_file(scheduler, warp, BIT_ULL(slot), warp->wake);
-	}
-}
-
-/* Queue a warp whose wake was unknown. True if a load delays it. */
-bool vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
-{
-	bool memory = vsimt_scheduler_queue(warp->scheduler, warp, BIT_ULL(warp->slot), floor);
-
-	vsimt_scheduler_poke(warp->scheduler, warp->wake);
-	return memory;
+	survey->eligible = eligible;
+	survey->memory = waiting[VSIMT_FOR_MEMORY];
+	survey->barrier = waiting[VSIMT_FOR_BARRIER];
+	survey->asleep = waiting[VSIMT_FOR_CLOCK];
 }
 
 /*
@@ -195,8 +217,11 @@ bool vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
  * one writes. Under a strict order or a throttle that one might never issue.
  * So now and then, every ready warp gets an instruction ahead of the policy.
  */
-void vsimt_scheduler_poll(struct vsimt_scheduler *scheduler)
+void vsimt_scheduler_poll(struct vsimt_scheduler *scheduler, u64 now)
 {
-	if (++scheduler->polls % POLLS_PER_ROUND == 0 && !scheduler->owed)
-		scheduler->owed = scheduler->ready;
+	if (++scheduler->polls % POLLS_PER_ROUND || scheduler->owed)
+		return;
+	vsimt_for_each_bit(slot, scheduler->resident & ~scheduler->last)
+		if (vsimt_stamp_cycle(scheduler->wake[slot]) <= now)
+			scheduler->owed |= BIT_ULL(slot);
 }

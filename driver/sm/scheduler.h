@@ -2,14 +2,11 @@
 /**
  * DOC: Warp schedulers
  *
- * A scheduler keeps sets of warps as 64-bit masks, and a warp's bit, its slot,
- * is its rank under the policy's keys. Picking a warp is therefore finding the
- * lowest bit of a mask. A warp that is not ready sits in a timing wheel, or in
- * a set of far ones if it has long to wait, so nothing is scanned each cycle.
- *
- * A scheduler takes a turn only in a cycle in which something may have changed
- * for it. A turn issues, or else names the next such cycle and the counter
- * that the time until then is charged to.
+ * A warp's place in its scheduler, its slot, is its rank under the policy's keys.
+ * The scheduler knows when each warp has its operands and when each unit is free,
+ * so it can name its next issue at once, however far off: no cycle is visited in
+ * which nothing issues. The cycles in between are charged to whatever the issuing
+ * warp waited for.
  */
 #ifndef VSIMT_SM_SCHEDULER_H
 #define VSIMT_SM_SCHEDULER_H
@@ -18,213 +15,151 @@
 
 #define VSIMT_MAX_SCHEDULERS	4
 #define VSIMT_SLOTS		64
-#define VSIMT_WHEEL_SIZE	64
-#define VSIMT_WHEEL_REACH	(VSIMT_WHEEL_SIZE - 1)
 
-/* A counter's index in &struct vsimt_counters. */
-#define VSIMT_COUNTER(name)	(offsetof(struct vsimt_counters, name) / sizeof(u64))
+/* A key is a nearby cycle in 11 bits, with room below for one of 32 slots. */
+#define VSIMT_KEY_SLOT_BITS	5
+#define VSIMT_KEY_SLOTS		(1 << VSIMT_KEY_SLOT_BITS)
+#define VSIMT_KEY_REACH		(U16_MAX >> VSIMT_KEY_SLOT_BITS)
+#define VSIMT_UNIT_KEYS		8
 
 /**
- * struct vsimt_scheduler - a warp scheduler
- * @next: the cycle of its next turn
- * @since: the cycle up to which its time has been counted
- * @charge: the counter that the time from then on goes to
- * @stall: that counter's index, or 0 just after an issue
- * @clock: the cycle of its last turn
- * @soon: bit i is set if @wheel has warps for @clock + i
- * @far_next: the earliest wake among @far
- * @resident: every warp
- * @ready: warps that have their operands
- * @far: warps whose wake is known, but beyond the wheel
- * @memory: of those not ready, the ones that wait for memory
- * @barrier: likewise, at a barrier
- * @asleep: likewise, for the clock
+ * struct vsimt_scheduler - a warp scheduler; its masks have a bit for each slot
+ * @next: no later than the cycle of its next issue
+ * @since: the cycle up to which its time is counted, and from which it can issue
+ * @base: the cycle that keys count from
+ * @resident: slots that have a warp
  * @last: the warp that issued last
  * @owed: warps that go before all others; see vsimt_scheduler_poll()
- * @wants: warps by the unit that their next instruction needs
- * @masks: all of those, from @resident on
+ * @picked: the slot that issues at @next, if that is settled, or -1
+ * @parked: how many of its warps wait at a barrier
  * @unit_free: when each unit takes another instruction
- * @wheel: warps by the cycle, modulo its size, at which they become ready
- * @warps: the warps' views, by slot
+ * @unit_keys: the same, as keys
+ * @wake_keys: @wake, as keys
+ * @selectors: for each slot, the two bytes of @unit_keys that it depends on
+ * @unit: for each slot, the unit that its next instruction needs
+ * @wake: for each slot, the stamp at which that has its operands
+ * @warps: for each slot, its warp's view
+ * @nr_slots: slots in use: as few as keys cover, unless it can have more warps
  * @polls: reads of memory that other warps may be about to write
  * @gate: the L1 request that must complete before its next memory instruction
  * @gate_open: when that happens
  * @port_free: when the load/store unit has finished its last instruction
- * @idle_since: when the policy began to refuse ready warps
+ * @refused: eligible warps that the policy has turned down
+ * @refused_until: when to ask again, even if no other has become eligible
+ * @idle_since: when a pick() began to refuse
  * @idle_answers: how often it has done so since
- * @view: what a policy's pick() sees
+ * @view: what pick() sees
  */
 struct vsimt_scheduler {
 	u64 next;
 	u64 since;
-	u64 *charge;
-	u32 stall;
-	u64 clock;
-	u64 soon;
-	u64 far_next;
-	union {
-		struct {
-			u64 resident;
-			u64 ready;
-			u64 far;
-			u64 memory;
-			u64 barrier;
-			u64 asleep;
-			u64 last;
-			u64 owed;
-			u64 wants[VSIMT_UNIT_COUNT];
-		};
-		u64 masks[8 + VSIMT_UNIT_COUNT];
-	};
+	u64 base;
+	u64 resident;
+	u64 last;
+	u64 owed;
+	s32 picked;
+	u32 parked;
 	u64 unit_free[VSIMT_UNIT_COUNT];
-	u64 wheel[VSIMT_WHEEL_SIZE];
+	u16 unit_keys[VSIMT_UNIT_KEYS] __aligned(16);
+	u16 wake_keys[VSIMT_SLOTS] __aligned(64);
+	u16 selectors[VSIMT_SLOTS];
+	u8 unit[VSIMT_SLOTS];
+	u64 wake[VSIMT_SLOTS];
 	struct vsimt_warp_view *warps[VSIMT_SLOTS];
+	u32 nr_slots;
 	u32 polls;
 	u64 gate;
 	u64 gate_open;
 	u64 port_free;
+	u64 refused;
+	u64 refused_until;
 	u64 idle_since;
 	u32 idle_answers;
 	struct vsimt_scheduler_view view;
-} __aligned(64);
+};
 
-void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, u64 *idle);
+/**
+ * struct vsimt_survey - a scheduler's next chance to issue
+ * @cycle: when, or VSIMT_UNKNOWN
+ * @eligible: the warps that could
+ * @memory: those that wait for memory then
+ * @barrier: those that wait at a barrier
+ * @asleep: those that wait for the clock
+ */
+struct vsimt_survey {
+	u64 cycle;
+	u64 eligible;
+	u64 memory;
+	u64 barrier;
+	u64 asleep;
+};
+
+void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile);
 void vsimt_scheduler_insert(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp);
 void vsimt_scheduler_sort(struct vsimt_scheduler *scheduler);
 void vsimt_scheduler_remove(struct vsimt_warp *warp);
-void vsimt_scheduler_withdraw(struct vsimt_warp *warp);
-void vsimt_scheduler_catch_up(struct vsimt_scheduler *scheduler, u64 missed);
-void vsimt_scheduler_wake_far(struct vsimt_scheduler *scheduler);
-bool vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor);
-void vsimt_scheduler_poll(struct vsimt_scheduler *scheduler);
+void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor);
+void vsimt_scheduler_rebase(struct vsimt_scheduler *scheduler, u64 base);
+u64 vsimt_scheduler_next_chance(const struct vsimt_scheduler *scheduler);
+void vsimt_scheduler_survey(const struct vsimt_scheduler *scheduler, struct vsimt_survey *survey);
+void vsimt_scheduler_poll(struct vsimt_scheduler *scheduler, u64 now);
 
-static inline struct vsimt_warp *vsimt_scheduler_warp(const struct vsimt_scheduler *scheduler,
-						      u32 slot)
+static __always_inline struct vsimt_warp *
+vsimt_scheduler_warp(const struct vsimt_scheduler *scheduler, u32 slot)
 {
 	return container_of(scheduler->warps[slot], struct vsimt_warp, view);
 }
 
-/* Have a turn at @cycle, or as soon after it as the last issue allows. */
-static inline void vsimt_scheduler_poke(struct vsimt_scheduler *scheduler, u64 cycle)
+static inline u64 vsimt_warp_wake(const struct vsimt_warp *warp)
 {
-	scheduler->next = min(scheduler->next, max(cycle, scheduler->since));
+	return warp->scheduler->wake[warp->slot];
 }
 
-/* Make the warp at @bit ready at @wake, which is not before the last turn. */
-static __always_inline void vsimt_scheduler_file(struct vsimt_scheduler *scheduler,
-						 struct vsimt_warp *warp, u64 bit, u64 wake)
+/* A cycle before @base counts as @base, and one out of reach as the last within it. */
+static __always_inline u32 vsimt_key(u64 cycle, u64 base)
 {
-	u64 delay = wake - scheduler->clock;
-
-	warp->wake = wake;
-	if (likely(delay < VSIMT_WHEEL_REACH)) {
-		scheduler->wheel[wake % VSIMT_WHEEL_SIZE] |= bit;
-		scheduler->soon |= BIT_ULL(delay);
-	} else if (wake < VSIMT_UNKNOWN) {
-		scheduler->far |= bit;
-		scheduler->far_next = min(scheduler->far_next, wake);
-	}
+	return min_t(u64, max(cycle, base) - base, VSIMT_KEY_REACH) << VSIMT_KEY_SLOT_BITS;
 }
 
-/* Queue a warp for its next instruction, from @floor on. True if a load delays that. */
-static __always_inline bool vsimt_scheduler_queue(struct vsimt_scheduler *scheduler,
-						  struct vsimt_warp *warp, u64 bit, u64 floor)
+static __always_inline u16 vsimt_selector(u32 unit)
 {
-	bool memory;
-
-	warp->floor = floor;
-	scheduler->wants[warp->state.op->unit] |= bit;
-	vsimt_scheduler_file(scheduler, warp, bit, vsimt_board_ready(warp, floor, &memory));
-	return memory;
+	return unit * 0x0202 + 0x0100;
 }
 
-/* Begin a turn: count the time since the last, and gather the warps that have become ready. */
-static __always_inline void vsimt_scheduler_advance(struct vsimt_scheduler *scheduler, u64 now)
+/* Something has changed that may let the scheduler issue from @cycle on. */
+static __always_inline void vsimt_scheduler_poke(struct vsimt_scheduler *scheduler, u64 cycle)
 {
-	u64 elapsed = min_t(u64, now - scheduler->clock, VSIMT_WHEEL_REACH);
-	u64 missed = scheduler->soon & (BIT_ULL(elapsed) - 1);
-
-	*scheduler->charge += now - scheduler->since;
-	if (unlikely(missed))
-		vsimt_scheduler_catch_up(scheduler, missed);
-	scheduler->clock = now;
-	scheduler->soon = scheduler->soon >> elapsed & ~1ULL;
-	scheduler->ready |= scheduler->wheel[now % VSIMT_WHEEL_SIZE];
-	scheduler->wheel[now % VSIMT_WHEEL_SIZE] = 0;
-	if (unlikely(now >= scheduler->far_next))
-		vsimt_scheduler_wake_far(scheduler);
+	cycle = max(cycle, scheduler->since);
+	scheduler->picked = cycle > scheduler->next ? scheduler->picked : -1;
+	scheduler->next = min(scheduler->next, cycle);
 }
 
-/* The ready warps whose unit is free. */
-static __always_inline u64 vsimt_scheduler_eligible(const struct vsimt_scheduler *scheduler,
-						    u64 now)
+static __always_inline void vsimt_scheduler_set_unit(struct vsimt_scheduler *scheduler, u32 unit,
+						     u64 free)
 {
-	u64 blocked = 0;
-	u32 unit;
-
-#pragma GCC unroll 8
-	for (unit = 0; unit < VSIMT_UNIT_CTRL; unit++)
-		blocked |= scheduler->wants[unit] & (s64)(now - scheduler->unit_free[unit]) >> 63;
-	return scheduler->ready & ~blocked;
+	scheduler->unit_free[unit] = free;
+	scheduler->unit_keys[unit] = vsimt_key(free, scheduler->base);
 }
 
-/* The first cycle after @now at which a warp becomes eligible. */
-static __always_inline u64 vsimt_scheduler_next_change(const struct vsimt_scheduler *scheduler,
-						       u64 now, u64 blocked)
+static __always_inline void vsimt_scheduler_set_slot(struct vsimt_scheduler *scheduler, u32 slot,
+						     u64 wake, u32 unit)
 {
-	u64 next = scheduler->far_next;
-	u32 unit;
-
-	if (scheduler->soon)
-		next = min_t(u64, next, now + __builtin_ctzll(scheduler->soon));
-	if (!blocked)
-		return next;
-#pragma GCC unroll 8
-	for (unit = 0; unit < VSIMT_UNIT_CTRL; unit++) {
-		u64 unwanted = !(blocked & scheduler->wants[unit]);
-
-		next = min(next, scheduler->unit_free[unit] | -unwanted);
-	}
-	return next;
+	scheduler->wake[slot] = wake;
+	scheduler->wake_keys[slot] = vsimt_key(vsimt_stamp_cycle(wake), scheduler->base);
+	scheduler->unit[slot] = unit;
+	scheduler->selectors[slot] = vsimt_selector(unit);
 }
 
-/* Charge the time from now on to counter @stall of the block of the first of @warps. */
-static __always_inline void vsimt_scheduler_blame(struct vsimt_scheduler *scheduler, u64 warps,
-						  u32 stall)
+/* The warp at @slot ends a stall at @now: it waited for its operands, and then for its unit. */
+static __always_inline void vsimt_scheduler_charge(const struct vsimt_scheduler *scheduler,
+						   u32 slot, u64 now)
 {
-	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, __builtin_ctzll(warps));
+	struct vsimt_tenant *block = vsimt_scheduler_warp(scheduler, slot)->block;
+	u64 wake = scheduler->wake[slot], since = scheduler->since;
+	u64 ready = max(vsimt_stamp_cycle(wake), since);
 
-	scheduler->stall = stall;
-	scheduler->charge = (u64 *)&warp->block->cta.counters + stall;
-}
-
-/*
- * End a turn in which no warp is eligible. Of several causes, the one that
- * counts is a busy unit, then memory, a barrier and a dependency, in that order.
- */
-static __always_inline void vsimt_scheduler_stall(struct vsimt_scheduler *scheduler, u64 now,
-						  u64 *idle)
-{
-	u64 awake = scheduler->resident & ~scheduler->asleep;
-	u64 ready = scheduler->ready;
-
-	scheduler->since = now;
-	scheduler->next = vsimt_scheduler_next_change(scheduler, now, ready);
-	if (ready) {
-		bool gated = scheduler->gate_open > now && ready & scheduler->wants[VSIMT_UNIT_LSU];
-
-		vsimt_scheduler_blame(scheduler, ready, gated ? VSIMT_COUNTER(stall_memory) :
-								VSIMT_COUNTER(stall_unit));
-	} else if (scheduler->memory) {
-		vsimt_scheduler_blame(scheduler, scheduler->memory, VSIMT_COUNTER(stall_memory));
-	} else if (scheduler->barrier) {
-		vsimt_scheduler_blame(scheduler, scheduler->barrier, VSIMT_COUNTER(stall_barrier));
-	} else if (awake) {
-		vsimt_scheduler_blame(scheduler, awake, VSIMT_COUNTER(stall_dependency));
-	} else {
-		scheduler->stall = VSIMT_COUNTER(stall_no_warp);
-		scheduler->charge = idle;
-	}
+	*vsimt_tenant_stalls(block, vsimt_stamp_reason(wake)) += ready - since;
+	*vsimt_tenant_stalls(block, VSIMT_FOR_UNIT) += now - ready;
 }
 
 #endif

@@ -4,7 +4,6 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
-#include "sm/fpu.h"
 #include "sm/sm.h"
 
 /*
@@ -14,7 +13,7 @@
  */
 static u32 message_limit(const struct vsimt_rules *rules)
 {
-	return rules->window + VSIMT_MAX_SCHEDULERS * VSIMT_MAX_SPANS + VSIMT_MAX_SM_WARPS +
+	return rules->window + VSIMT_MAX_SCHEDULERS * VSIMT_MAX_LINES + VSIMT_MAX_SM_WARPS +
 	       VSIMT_MAX_SM_BLOCKS;
 }
 
@@ -30,14 +29,14 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 	INIT_LIST_HEAD(&sm->running);
 	INIT_LIST_HEAD(&sm->draining);
 	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++) {
-		vsimt_scheduler_init(&sm->schedulers[i], &sm->counters.stall_no_warp);
+		vsimt_scheduler_init(&sm->schedulers[i], rules->profile);
 		sm->schedulers[i].view.sm = id;
 		sm->schedulers[i].view.index = i;
 	}
 	sm->messages = kvmalloc_array(message_limit(rules), sizeof(*sm->messages),
-				      GFP_KERNEL_ACCOUNT);
+				      VSIMT_GFP_MODEL);
 	sm->loads = kvmalloc_array(rules->window + VSIMT_MAX_SCHEDULERS, sizeof(*sm->loads),
-				   GFP_KERNEL_ACCOUNT);
+				   VSIMT_GFP_MODEL);
 	if (!sm->messages || !sm->loads)
 		return -ENOMEM;
 	return vsimt_l1_init(&sm->l1, rules->profile);
@@ -98,24 +97,23 @@ void vsimt_sm_breathe(struct vsimt_sm *sm)
 /* Policies run outside FPU sections. The effort runs on, so that the SM still breathes. */
 s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
 {
-	u32 effort = sm->step.effort + VSIMT_ISSUE_EFFORT;
+	u32 effort = sm->step.effort;
 	s64 answer;
 
 	end_section(sm);
 	answer = sm->rules->pick(sm->rules->env, &scheduler->view);
 	begin_section(sm);
 	sm->step.effort = effort;
-	if (effort > VSIMT_SECTION_EFFORT)
-		vsimt_sm_breathe(sm);
 	return answer;
 }
 
-static void issue_until(struct vsimt_sm *sm, u64 until)
+/* Give a warp that is free to go on its next trace. */
+void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp)
 {
-	if (VSIMT_HAVE_FPU_PATH && sm->rules->avx2)
-		vsimt_sm_issue_avx2(sm, until);
+	if (sm->rules->functional)
+		vsimt_warp_pend(warp);
 	else
-		vsimt_sm_issue_baseline(sm, until);
+		vsimt_sm_on_path(execute, sm, warp, VSIMT_UNKNOWN);
 }
 
 static void end_drained(struct vsimt_sm *sm)
@@ -134,21 +132,21 @@ static void end_drained(struct vsimt_sm *sm)
 void vsimt_sm_run(struct vsimt_sm *sm)
 {
 	const struct vsimt_rules *rules = sm->rules;
-	u32 i;
+	struct vsimt_scheduler *scheduler;
 
 	sm->work = 0;
 	sm->governed = rules->pick || sm->throttle || sm->watch;
 	vsimt_lsu_collect(sm);
 	end_drained(sm);
-	/* Messages have no way to name a cycle before the window. */
-	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
-		sm->schedulers[i].next = max(sm->schedulers[i].next, rules->start);
-
+	/* A change of policy may have let a warp go in time that has since been skipped. */
+	vsimt_for_each_scheduler(scheduler, sm)
+		if (unlikely(scheduler->next < rules->start))
+			vsimt_sm_settle(sm, scheduler, rules->start);
 	begin_section(sm);
 	while (first_due(&sm->arriving) < rules->end) {
-		issue_until(sm, first_due(&sm->arriving));
+		vsimt_sm_on_path(issue, sm, first_due(&sm->arriving));
 		vsimt_sm_arrive(first_block(&sm->arriving));
 	}
-	issue_until(sm, rules->end);
+	vsimt_sm_on_path(issue, sm, rules->end);
 	end_section(sm);
 }

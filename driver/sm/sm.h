@@ -5,31 +5,33 @@
 
 #include "mem/coalesce.h"
 #include "mem/l1.h"
+#include "sm/fpu.h"
 #include "sm/scheduler.h"
 
 /* Nanoseconds of host time, roughly, after which an FPU section ends. */
 #define VSIMT_SECTION_EFFORT	30000
 /* The effort of an ordinary instruction, with its cache misses on the host. */
-#define VSIMT_ISSUE_EFFORT	100
+#define VSIMT_ISSUE_EFFORT	50
 
 /**
  * struct vsimt_unit_timing - the cycles that an instruction of a unit takes
- * @latency: until its result can be read
+ * @result: until its result can be read, as a stamp
+ * @gap: until its warp can issue again, as a stamp
  * @interval: until its scheduler can use the unit again
- * @gap: until its warp can issue again
+ * @busy: until its scheduler can use each unit again, as keys
  */
 struct vsimt_unit_timing {
-	u32 latency;
-	u32 interval;
+	u64 result;
 	u32 gap;
+	u32 interval;
+	u16 busy[VSIMT_UNIT_KEYS];
 };
 
 /**
  * struct vsimt_rules - what all SMs of a device share; constant during a window
  * @units: by &enum vsimt_unit
  * @issue_interval: cycles for which an instruction occupies its scheduler
- * @burst: most instructions of one turn; above 1 only in functional mode
- * @untimed: the last &enum vsimt_event that needs nothing done about it
+ * @banks: of shared memory
  * @barrier_latency: from the last arrival at a barrier to the release
  * @greedy: all ones if the warp that issued last goes first
  * @rotate: all ones if the warps after it go first
@@ -45,8 +47,7 @@ struct vsimt_unit_timing {
 struct vsimt_rules {
 	struct vsimt_unit_timing units[VSIMT_UNIT_COUNT];
 	u32 issue_interval;
-	u32 burst;
-	enum vsimt_event untimed;
+	u32 banks;
 	u32 barrier_latency;
 	u64 greedy;
 	u64 rotate;
@@ -140,7 +141,7 @@ struct vsimt_watch {
 /**
  * struct vsimt_sm - an SM
  * @rules: the device's
- * @governed: not zero if picking takes vsimt_sm_choose()
+ * @governed: the policy or a watch must see each issue
  * @lsu_free: when the load/store unit, which its schedulers share, is free
  * @messages: those of this window, a bounded number; see message_limit()
  * @loads: unanswered loads, at most one for each cycle of a window and scheduler
@@ -160,12 +161,10 @@ struct vsimt_watch {
  * @offence: see there
  * @counters: of the blocks that have gone, and the time with no warp
  * @schedulers: its warp schedulers; unused ones never have a turn
- * @step: the details of the instruction that is being issued
- * @lines: its lines
+ * @step: the details of the instruction that has just run
  */
 struct vsimt_sm {
 	const struct vsimt_rules *rules;
-	u64 governed;
 	u64 lsu_free;
 	struct vsimt_message *messages;
 	struct vsimt_load *loads;
@@ -174,6 +173,7 @@ struct vsimt_sm {
 	u32 id;
 	u32 throttle;
 	u32 work;
+	bool governed;
 	u64 first_answer;
 	u64 arrivals;
 	u64 ids;
@@ -186,7 +186,6 @@ struct vsimt_sm {
 	struct vsimt_counters counters;
 	struct vsimt_scheduler schedulers[VSIMT_MAX_SCHEDULERS];
 	struct vsimt_step step;
-	struct vsimt_line lines[VSIMT_MAX_SPANS];
 };
 
 #define vsimt_for_each_scheduler(scheduler, sm) \
@@ -198,15 +197,25 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules);
 void vsimt_sm_fini(struct vsimt_sm *sm);
 u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm);
 void vsimt_sm_run(struct vsimt_sm *sm);
+void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp);
 void vsimt_sm_breathe(struct vsimt_sm *sm);
 s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler);
 
-/* issue.h, built for each lane path: take every turn before @until. */
+/* execute.h and issue.h are built for each lane path. */
+void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
+void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
+enum vsimt_event vsimt_sm_burst_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
+enum vsimt_event vsimt_sm_burst_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until);
 void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until);
 
+#define vsimt_sm_on_path(name, sm, ...) \
+	(VSIMT_HAVE_FPU_PATH && (sm)->rules->avx2 ? vsimt_sm_##name##_avx2(sm, __VA_ARGS__) : \
+						    vsimt_sm_##name##_baseline(sm, __VA_ARGS__))
+
 /* choose.c */
-int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 eligible, u64 now);
+int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+		    const struct vsimt_survey *survey);
 void vsimt_warp_update_view(struct vsimt_warp *warp);
 
 /* event.c */
@@ -214,14 +223,12 @@ void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct v
 		    enum vsimt_event event, u64 now);
 
 /* barrier.c */
-void vsimt_barrier_arrive(struct vsimt_warp *warp, const struct vsimt_arrival *arrival, u64 now);
+void vsimt_barrier_arrive(struct vsimt_warp *warp, u64 now);
 void vsimt_barrier_recount(struct vsimt_tenant *block, u64 now);
 
-/* lsu.c: these return the scoreboard entry for the instruction's results. */
-u64 vsimt_lsu_shared(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
-		     struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now);
-u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
-		     enum vsimt_event event, u64 now);
+/* lsu.c */
+u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const union vsimt_entry *entry,
+		     u64 now);
 void vsimt_lsu_collect(struct vsimt_sm *sm);
 void vsimt_lsu_forget(struct vsimt_tenant *block);
 
@@ -238,8 +245,9 @@ void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now);
 void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 		      const struct vsimt_rules *rules);
 void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block);
+void vsimt_sm_settle(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 now);
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out);
-void vsimt_sm_census(const struct vsimt_sm *sm, struct vsimt_warp_census *out);
+void vsimt_sm_census(const struct vsimt_sm *sm, u64 now, struct vsimt_warp_census *out);
 
 static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_tenant *block,
 						  enum vsimt_message_kind kind, u64 now)
@@ -252,20 +260,12 @@ static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vs
 	return message;
 }
 
-/* The slot that the policy's keys and flags choose among @warps. */
-static __always_inline u32 vsimt_sm_first(const struct vsimt_rules *rules,
-					  const struct vsimt_scheduler *scheduler, u64 warps)
+/* Note about how many nanoseconds of work are to come, and keep the FPU section short. */
+static __always_inline void vsimt_sm_exert(struct vsimt_sm *sm, u32 effort)
 {
-	u64 stay = warps & scheduler->last & rules->greedy;
-	u64 after = warps & -(scheduler->last << 1) & rules->rotate;
-
-	return __builtin_ctzll(stay | after ?: warps);
-}
-
-/* Whether @op reads memory that another warp may be about to write. */
-static inline bool vsimt_op_polls(const struct vsimt_decoded *op)
-{
-	return op->nr_writes && (op->insn.op != VSIMT_OPC_LD || op->insn.flags & VSIMT_F_ORDERED);
+	sm->step.effort += effort;
+	if (unlikely(sm->step.effort > VSIMT_SECTION_EFFORT))
+		vsimt_sm_breathe(sm);
 }
 
 #endif

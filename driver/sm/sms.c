@@ -6,10 +6,7 @@
 
 #include "policy/policy.h"
 #include "sm/array.h"
-#include "sm/fpu.h"
 
-/* In functional mode a warp runs this many instructions before the next has a turn. */
-#define FUNCTIONAL_BURST	64
 /* Instructions in a window that pay for waking other workers. */
 #define PARALLEL_WORK		6000
 
@@ -18,35 +15,40 @@ bool vsimt_sms_have_avx2(void)
 	return vsimt_fpu_usable();
 }
 
+static void set_unit(struct vsimt_rules *rules, enum vsimt_unit unit, u32 latency, u32 interval)
+{
+	struct vsimt_unit_timing *timing = &rules->units[unit];
+	u32 i;
+
+	timing->result = vsimt_stamp(latency, unit == VSIMT_UNIT_LSU ? VSIMT_FOR_MEMORY :
+								       VSIMT_FOR_DEPENDENCY);
+	timing->gap = vsimt_stamp(1, VSIMT_FOR_DEPENDENCY);
+	timing->interval = interval;
+	for (i = 0; i < VSIMT_UNIT_KEYS; i++)
+		timing->busy[i] = vsimt_key(rules->issue_interval, 0);
+	timing->busy[unit] = vsimt_key(max(rules->issue_interval, interval), 0);
+}
+
 static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile)
 {
-	const struct vsimt_unit_timing units[] = {
-		[VSIMT_UNIT_INT] = { profile->int_latency, profile->int_interval, 1 },
-		[VSIMT_UNIT_FP32] = { profile->fp32_latency, profile->fp32_interval, 1 },
-		[VSIMT_UNIT_FP64] = { profile->fp64_latency, profile->fp64_interval, 1 },
-		[VSIMT_UNIT_SFU] = { profile->sfu_latency, profile->sfu_interval, 1 },
-		[VSIMT_UNIT_LSU] = { profile->shared_latency, profile->lsu_interval, 1 },
-		[VSIMT_UNIT_CTRL] = { profile->int_latency, 1, profile->branch_latency },
-	};
-
-	memcpy(rules->units, units, sizeof(rules->units));
 	rules->issue_interval = profile->issue_interval;
 	rules->barrier_latency = profile->barrier_latency;
-	rules->burst = 1;
-	rules->untimed = VSIMT_EVENT_NONE;
+	rules->banks = profile->shared_banks;
+	set_unit(rules, VSIMT_UNIT_INT, profile->int_latency, profile->int_interval);
+	set_unit(rules, VSIMT_UNIT_FP32, profile->fp32_latency, profile->fp32_interval);
+	set_unit(rules, VSIMT_UNIT_FP64, profile->fp64_latency, profile->fp64_interval);
+	set_unit(rules, VSIMT_UNIT_SFU, profile->sfu_latency, profile->sfu_interval);
+	set_unit(rules, VSIMT_UNIT_LSU, profile->shared_latency, profile->lsu_interval);
+	set_unit(rules, VSIMT_UNIT_CTRL, profile->int_latency, 1);
+	rules->units[VSIMT_UNIT_CTRL].gap = vsimt_stamp(profile->branch_latency,
+							VSIMT_FOR_DEPENDENCY);
 }
 
 /* Warps take turns whatever the policy, so that each makes progress. */
 static void set_functional_rules(struct vsimt_rules *rules)
 {
-	u32 unit;
-
-	for (unit = 0; unit < VSIMT_UNIT_COUNT; unit++)
-		rules->units[unit] = (struct vsimt_unit_timing){ 1, 1, 1 };
 	rules->issue_interval = 1;
 	rules->barrier_latency = 1;
-	rules->burst = FUNCTIONAL_BURST;
-	rules->untimed = VSIMT_EVENT_LOCAL;
 	rules->rotate = U64_MAX;
 }
 
@@ -69,7 +71,7 @@ struct vsimt_sms *vsimt_sms_create(const struct vsimt_profile *profile, u32 flag
 	int err;
 	u32 i;
 
-	sms = kvzalloc(struct_size(sms, sm, profile->sms), GFP_KERNEL_ACCOUNT);
+	sms = kvzalloc(struct_size(sms, sm, profile->sms), VSIMT_GFP_MODEL);
 	if (!sms)
 		return NULL;
 	set_rules(&sms->rules, profile, flags);
@@ -173,6 +175,16 @@ void vsimt_sms_run(struct vsimt_sms *sms)
 	}
 }
 
+void vsimt_sms_settle(struct vsimt_sms *sms, u64 now)
+{
+	struct vsimt_scheduler *scheduler;
+	struct vsimt_sm *sm;
+
+	for (sm = sms->sm; sm < sms->sm + sms->count; sm++)
+		vsimt_for_each_scheduler(scheduler, sm)
+			vsimt_sm_settle(sm, scheduler, now);
+}
+
 void vsimt_sms_counters(const struct vsimt_sms *sms, u32 sm, u64 now, struct vsimt_counters *out)
 {
 	vsimt_sm_counters(&sms->sm[sm], now, out);
@@ -180,7 +192,7 @@ void vsimt_sms_counters(const struct vsimt_sms *sms, u32 sm, u64 now, struct vsi
 
 void vsimt_sms_census(const struct vsimt_sms *sms, u32 sm, struct vsimt_warp_census *out)
 {
-	vsimt_sm_census(&sms->sm[sm], out);
+	vsimt_sm_census(&sms->sm[sm], sms->rules.end, out);
 }
 
 int vsimt_sms_watch(struct vsimt_sms *sms, u32 sm, u64 from, u64 to)
@@ -188,7 +200,7 @@ int vsimt_sms_watch(struct vsimt_sms *sms, u32 sm, u64 from, u64 to)
 	struct vsimt_watch *watch;
 
 	watch = kvzalloc(struct_size(watch, issues, sms->rules.window * VSIMT_MAX_SCHEDULERS),
-			 GFP_KERNEL_ACCOUNT);
+			 VSIMT_GFP_MODEL);
 	if (!watch)
 		return -ENOMEM;
 	watch->from = from;

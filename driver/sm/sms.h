@@ -80,6 +80,11 @@ void vsimt_sms_run(struct vsimt_sms *sms);
  */
 void vsimt_sms_exchange(struct vsimt_sms *sms, struct list_head *ended);
 
+/*
+ * The cause of a stall is known only when it ends, so counters hold a guess for
+ * those in progress. This makes the guesses final: no later reading is lower.
+ */
+void vsimt_sms_settle(struct vsimt_sms *sms, u64 now);
 /* An SM's counters from cycle 0 to @now, the end of the last window or later. */
 void vsimt_sms_counters(const struct vsimt_sms *sms, u32 sm, u64 now, struct vsimt_counters *out);
 void vsimt_sms_census(const struct vsimt_sms *sms, u32 sm, struct vsimt_warp_census *out);

@@ -42,26 +42,19 @@ static struct vsimt_scheduler *number_warp(struct vsimt_sm *sm, struct vsimt_war
 	return &sm->schedulers[id % sm->rules->profile->schedulers];
 }
 
-/* A warp that was detached takes up whatever it was waiting for. */
-static void start_warp(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+/* A warp that was detached takes up its trace, and whatever it was waiting for. */
+static void start_warp(struct vsimt_sm *sm, struct vsimt_warp *warp, bool fresh, u64 now)
 {
 	struct vsimt_scheduler *scheduler = number_warp(sm, warp);
-	u64 bit, floor = warp->floor;
-	bool memory;
 
+	vsimt_sm_settle(sm, scheduler, now);
+	if (fresh)
+		vsimt_sm_prepare(sm, warp);
 	vsimt_scheduler_insert(scheduler, warp);
-	vsimt_warp_update_view(warp);
-	vsimt_scheduler_poke(scheduler, now);
-	bit = BIT_ULL(warp->slot);
-	if (warp->block->waiting & BIT(warp->view.index)) {
-		scheduler->barrier |= bit;
-		return;
-	}
-	memory = vsimt_scheduler_resume(warp, max(floor, now));
-	if (floor > now)
-		scheduler->asleep |= bit;
-	else if (memory)
-		scheduler->memory |= bit;
+	scheduler->parked += !!(warp->block->waiting & BIT(warp->view.index));
+	vsimt_scheduler_resume(warp, max(warp->floor, vsimt_stamp(now, VSIMT_FOR_DEPENDENCY)));
+	if (sm->governed)
+		vsimt_warp_update_view(warp);
 }
 
 static void free_numbers(struct vsimt_tenant *block)
@@ -87,17 +80,18 @@ void vsimt_sm_arrive(struct vsimt_tenant *block)
 	struct vsimt_sm *sm = block->sm;
 	u64 now = max(block->cta.end, sm->rules->start);
 	u32 work = block->cta.launch->warps * WARP_WORK;
+	bool fresh = !block->built;
 
 	list_move_tail(&block->cta.link, &sm->running);
 	block->stage = VSIMT_TENANT_RUNNING;
 	block->cta.counters = (struct vsimt_counters){};
 	block->state.smid = sm->id;
-	if (!block->built)
+	if (fresh)
 		vsimt_tenant_build(block);
 	if (!block->described)
 		vsimt_tenant_describe(block, sm->id);
 	vsimt_for_each_bit(index, block->live)
-		start_warp(sm, vsimt_tenant_warp(block, index), now);
+		start_warp(sm, vsimt_tenant_warp(block, index), fresh, now);
 	if (!block->live)
 		end_block(block, now);
 	sm->work += work;
@@ -117,31 +111,29 @@ void vsimt_sm_exit(struct vsimt_warp *warp, u64 now)
 		end_block(block, now);
 }
 
-/* Settle each scheduler's stall up to @now, and have it look again. */
+/* Have each scheduler look at its warps again, those that the policy refused too. */
 void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now)
 {
 	struct vsimt_scheduler *scheduler;
 
 	vsimt_for_each_scheduler(scheduler, sm) {
-		if (scheduler->since < now) {
-			*scheduler->charge += now - scheduler->since;
-			scheduler->since = now;
-		}
-		scheduler->charge = &sm->counters.stall_no_warp;
-		scheduler->stall = 0;
+		vsimt_sm_settle(sm, scheduler, now);
+		scheduler->refused = 0;
+		scheduler->picked = -1;
 		scheduler->next = scheduler->resident ? scheduler->since : VSIMT_UNKNOWN;
 	}
 }
 
 static void withdraw_warps(struct vsimt_tenant *block, u64 now)
 {
+	vsimt_sm_reconsider(block->sm, now);
 	vsimt_for_each_bit(index, block->live) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		vsimt_count_warp(&block->cta.counters, warp, block->sm->rules);
-		vsimt_scheduler_withdraw(warp);
+		warp->scheduler->parked -= !!(block->waiting & BIT(index));
+		vsimt_scheduler_remove(warp);
 	}
-	vsimt_sm_reconsider(block->sm, now);
 }
 
 void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *fault, u64 now)
@@ -181,4 +173,6 @@ void vsimt_sm_detach(struct vsimt_tenant *block, u64 now)
 		list_del(&block->cta.link);
 	block->stage = VSIMT_TENANT_GONE;
 	vsimt_count_block(&sm->counters, block);
+	/* Time in which its warps slept is the SM's, like time without them. */
+	block->cta.counters.stall_no_warp = 0;
 }

@@ -78,6 +78,7 @@ void vsimt_tenant_build(struct vsimt_tenant *block)
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		warp->block = block;
+		warp->code = launch->state.kernel->ops;
 		warp->floor = 0;
 		vsimt_warp_init(&warp->state, &block->state, index, block->data + index * data);
 		memset(warp->board, 0, board_bytes(launch));
@@ -92,6 +93,7 @@ void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm)
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 		warp->lanes = 0;
+		warp->issued = 0;
 		warp->key = 0;
 		warp->view.grid = block->cta.launch->view;
 		warp->view.block = block->cta.block;

@@ -15,7 +15,7 @@
 struct fixture {
 	struct vsimt_profile profile;
 	struct vsimt_span spans[VSIMT_MAX_SPANS];
-	struct vsimt_line lines[VSIMT_MAX_SPANS];
+	struct vsimt_line lines[VSIMT_MAX_LINES];
 	struct vsimt_counters counters;
 	struct vsimt_l1 l1;
 	struct vsimt_l2 l2;
@@ -109,7 +109,7 @@ static void check_against_map(struct kunit *test, u32 count, const unsigned long
 	}
 	KUNIT_ASSERT_EQ(test, vsimt_bank_passes(f->spans, count, 32, &conflicts), passes);
 	for (i = vsimt_coalesce(f->spans, count, f->lines); i--;) {
-		KUNIT_ASSERT_EQ(test, f->lines[i].sectors, sectors[f->lines[i].number]);
+		KUNIT_ASSERT_EQ(test, (u32)f->lines[i].sectors, sectors[f->lines[i].number]);
 		sectors[f->lines[i].number] = 0;
 	}
 	KUNIT_ASSERT_NULL(test, memchr_inv(sectors, 0, sizeof(sectors)));

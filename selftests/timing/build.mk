@@ -2,5 +2,6 @@
 
 $(eval $(call bench_rule,build/selftests/timing,selftests/timing))
 
+$(call test,selftests/timing/accuracy_test.py,uml,$(ACCURACY_PROGRAMS))
 $(call test,selftests/timing/programs_test.sh,uml,$(SPEED_PROGRAMS) build/bench/measure)
 $(call test,selftests/timing/repeat_test.sh,uml debug,build/selftests/timing/contend)

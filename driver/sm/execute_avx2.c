@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lanes with AVX2 and FMA. This runs only inside an FPU section. */
+#include "sm/execute.h"
+
+void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+{
+	vsimt_sm_execute(sm, warp, now);
+}
+
+enum vsimt_event vsimt_sm_burst_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+{
+	return vsimt_sm_burst(sm, warp, now);
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lanes on any CPU. This does not use the FPU. */
+#include "sm/execute.h"
+
+void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+{
+	vsimt_sm_execute(sm, warp, now);
+}
+
+enum vsimt_event vsimt_sm_burst_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+{
+	return vsimt_sm_burst(sm, warp, now);
+}

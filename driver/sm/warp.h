@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/**
+ * DOC: Traces
+ *
+ * A warp's instructions run ahead of their timing. They run in one go, while its
+ * registers are in the host's cache, up to the next that another thread or the
+ * clock could affect: a barrier, a fence, an atomic or volatile access, a read of
+ * the clock. They leave a short trace, from which the warp's scheduler later
+ * issues them one by one. Only a program with a data race can tell, and even that
+ * gets the same result each time, since traces start at fixed points.
+ */
+#ifndef VSIMT_SM_WARP_H
+#define VSIMT_SM_WARP_H
+
+#include <linux/build_bug.h>
+#include <linux/minmax.h>
+
+#include "mem/coalesce.h"
+#include "sm/sms.h"
+
+/* A cycle that is not known yet, or never comes. */
+#define VSIMT_UNKNOWN BIT_ULL(60)
+
+/* What a warp can wait for, in the order of the stall counters. */
+enum vsimt_reason {
+	VSIMT_FOR_DEPENDENCY,
+	VSIMT_FOR_MEMORY,
+	VSIMT_FOR_BARRIER,
+	VSIMT_FOR_UNIT,
+	VSIMT_FOR_POLICY,
+	VSIMT_FOR_CLOCK,
+	VSIMT_REASONS
+};
+
+#define VSIMT_FIRST_STALL	(offsetof(struct vsimt_counters, stall_dependency) / sizeof(u64))
+#define VSIMT_REASON_BITS	3
+
+/* A stamp is a cycle with the reason for waiting until then, so the latest of several has both. */
+static __always_inline u64 vsimt_stamp(u64 cycle, enum vsimt_reason reason)
+{
+	return cycle << VSIMT_REASON_BITS | reason;
+}
+
+static __always_inline u64 vsimt_stamp_cycle(u64 stamp)
+{
+	return stamp >> VSIMT_REASON_BITS;
+}
+
+static __always_inline enum vsimt_reason vsimt_stamp_reason(u64 stamp)
+{
+	return stamp & (BIT(VSIMT_REASON_BITS) - 1);
+}
+
+/**
+ * union vsimt_entry - a word of a trace
+ * @code: an instruction's offset in bytes, plus its kind: an &enum vsimt_event,
+ *	which is none if it concerns its own scheduler only, or VSIMT_PENDING
+ * @lanes: its active lanes
+ * @passes: after an access of any other kind: its lines, or passes over the banks
+ * @conflicts: the passes that were due to conflicts
+ * @line: after that, where vsimt_event_has_lines(): each line
+ */
+union vsimt_entry {
+	struct {
+		u32 code;
+		u32 lanes;
+	};
+	struct {
+		u32 passes;
+		u32 conflicts;
+	};
+	struct vsimt_line line;
+};
+
+#define VSIMT_KIND_MASK		(sizeof(struct vsimt_decoded) - 1)
+/* The kind of an instruction that has not run yet. It ends the trace. */
+#define VSIMT_PENDING		VSIMT_KIND_MASK
+/* Entries after which no instruction starts. */
+#define VSIMT_TRACE_LENGTH	64
+
+struct vsimt_scheduler;
+struct vsimt_tenant;
+
+/**
+ * struct vsimt_warp - a warp
+ * @state: what its program sees, at the end of the trace
+ * @view: what policies see; its counts are of this stay
+ * @key: the policy's key
+ * @sleep: the details of the event that ends the trace, if it is a sleep
+ * @arrival: the same for a barrier
+ * @fault: the same for a fault
+ * @trace: instructions that have run
+ * @scheduler: where it is, or NULL once it has exited or while it is detached
+ * @slot: its place there
+ * @block: its block
+ * @code: its kernel's instructions
+ * @cursor: the one in @trace that issues next
+ * @floor: the stamp before which that may not, whatever its operands
+ * @issued: the instructions of this stay
+ * @lanes: their active lanes
+ * @board: for each register and predicate, the stamp at which it can be read
+ */
+struct vsimt_warp {
+	struct vsimt_warp_state state;
+	struct vsimt_warp_view view;
+	u64 key;
+	union {
+		u64 sleep;
+		struct vsimt_arrival arrival;
+		struct vsimt_lane_fault fault;
+	};
+	union vsimt_entry trace[VSIMT_TRACE_LENGTH + VSIMT_MAX_LINES + 2];
+	struct vsimt_scheduler *scheduler __aligned(64);
+	u32 slot;
+	struct vsimt_tenant *block;
+	const struct vsimt_decoded *code;
+	const union vsimt_entry *cursor;
+	u64 floor;
+	u64 issued;
+	u64 lanes;
+	u64 board[];
+};
+
+static __always_inline u32 vsimt_entry_kind(const union vsimt_entry *entry)
+{
+	return entry->code & VSIMT_KIND_MASK;
+}
+
+static __always_inline const struct vsimt_decoded *vsimt_entry_op(const struct vsimt_warp *warp,
+								  const union vsimt_entry *entry)
+{
+	BUILD_BUG_ON_NOT_POWER_OF_2(sizeof(struct vsimt_decoded));
+	return (const void *)warp->code + (entry->code & ~VSIMT_KIND_MASK);
+}
+
+/* Enter the instruction that @warp would run next. */
+static __always_inline void vsimt_entry_fill(union vsimt_entry *entry,
+					     const struct vsimt_warp *warp, u32 kind)
+{
+	entry->code = (const void *)warp->state.op - (const void *)warp->state.code + kind;
+	entry->lanes = warp->state.active;
+}
+
+/* Leave the next instruction to run when it issues. */
+static inline void vsimt_warp_pend(struct vsimt_warp *warp)
+{
+	vsimt_entry_fill(warp->trace, warp, VSIMT_PENDING);
+	warp->cursor = warp->trace;
+}
+
+static inline bool vsimt_event_has_lines(enum vsimt_event event)
+{
+	return event == VSIMT_EVENT_GLOBAL || event == VSIMT_EVENT_LOCAL ||
+	       event == VSIMT_EVENT_ORDERED;
+}
+
+/* Whether a memory instruction is an atomic or a volatile access. */
+static inline bool vsimt_op_is_ordered(const struct vsimt_decoded *op)
+{
+	return op->insn.flags & VSIMT_F_ORDERED ||
+	       (op->insn.op != VSIMT_OPC_LD && op->insn.op != VSIMT_OPC_ST);
+}
+
+/* Note when the results of @op can be read. */
+static __always_inline void vsimt_board_write(struct vsimt_warp *warp,
+					      const struct vsimt_decoded *op, u64 stamp)
+{
+	u64 *slots = &warp->board[op->write];
+
+	slots[0] = stamp;
+	slots[op->nr_writes > 1] = stamp;
+	if (unlikely(op->nr_writes > 2)) {
+		slots[2] = stamp;
+		slots[op->nr_writes - 1] = stamp;
+	}
+	warp->board[op->carry] = stamp;
+	warp->board[0] = 0;
+}
+
+/* When @op can issue, from @floor on. Its destinations count too, so results arrive in order. */
+static __always_inline u64 vsimt_board_ready(const struct vsimt_warp *warp,
+					     const struct vsimt_decoded *op, u64 floor)
+{
+	const u64 *board = warp->board, *written = &board[op->write];
+	u64 low = max(board[op->reads[0]], board[op->reads[1]]);
+	u64 high = max(board[op->reads[2]], board[op->reads[3]]);
+	u32 i;
+
+	floor = max3(floor, written[0], written[op->nr_writes > 1]);
+	if (unlikely(op->reads[4] | op->carry | (op->nr_writes > 2))) {
+		for (i = 4; i < op->nr_reads; i++)
+			floor = max(floor, board[op->reads[i]]);
+		for (i = 2; i < op->nr_writes; i++)
+			floor = max(floor, written[i]);
+		floor = max(floor, board[op->carry]);
+	}
+	return max3(low, high, floor);
+}
+
+#endif
