@@ -2,7 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Run the commands that the manual shows. Documentation/contributing.rst gives the markup."""
 
+import fnmatch
 import functools
+import glob
 import re
 import shlex
 import subprocess
@@ -41,8 +43,9 @@ def read_page(page: Path, scratch: Path) -> list[Command]:
 
 
 def matches(shown: str, output: str) -> bool:
-    pieces = [r"\s+".join(map(re.escape, piece.split())) for piece in shown.split("...")]
-    return bool(re.fullmatch(".*".join(pieces), output.strip(), re.S))
+    """Compare but for spacing, with "..." in shown standing for anything."""
+    pattern = "*".join(glob.escape("".join(piece.split())) for piece in shown.split("..."))
+    return fnmatch.fnmatchcase("".join(output.split()), pattern)
 
 
 def run_in_one_shell(commands: list[Command], launcher: list[str], scratch: Path) -> None:

@@ -21,7 +21,7 @@ test: packages-test
 
 coverage: packages-coverage
 	$(Q)rm -rf build/module/uml-gcov.data.*
-	-$(Q)VSIMT_GCOV=1 $(MAKE) test ONLY=uml:
+	-$(Q)VSIMT_GCOV=1 TEST_LOGS=build/coverage-logs $(MAKE) test ONLY=uml:
 	$(Q)tools/scripts/coverage
 
 lint: packages-test
