@@ -17,7 +17,7 @@ VSIMT_CALLBACK(__u32, my_throttle, struct vsimt_env *env, const struct vsimt_sm_
 VSIMT_POLICY(warp, my_ops) = {
 	.name = "POLICY_NAME",
 	.summary = "greedy, then the first warp of any block",
-	.params = { { "warps", 4, 0, VSIMT_MAX_SM_WARPS } },
+	.params = { { "warps", 2, 0, VSIMT_MAX_SM_WARPS } },
 	.flags = VSIMT_WARP_GREEDY,
 	.key = my_key,
 	.throttle = my_throttle,
