@@ -27,6 +27,10 @@ check_match "parameters stay with their policy, in one field" \
 check_match "speed-up between profiles goes by time" '"profile":"tx2".*"speedup":1\.49' \
 	"$(vsimt compare --quiet --format json --profile toy,tx2 "$scenario" | tr -d ' \n')"
 
+echo '{"base": "toy", "sms": 4}' >wide.json
+check_match "a profile from a file goes by the file's name" "^wide.json +200[0-9]{4} " \
+	"$(vsimt compare --quiet --profile toy,wide.json "$scenario")"
+
 vsimt compare --commands "my runs" "${sweep[@]}" >jobs.txt
 check_equal "there is a command for each run" 4 "$(wc -l <jobs.txt)"
 if parallel --version 2>/dev/null | grep -q GNU; then
@@ -47,6 +51,7 @@ check_fails "a mistyped policy is refused" "the choices are" \
 	vsimt compare --policy queue=leftover,bakfill "$scenario"
 check_equal "before anything runs" "" \
 	"$(vsimt compare --profile toy,v10 "$scenario" 2>&1 | grep '^\[')"
+check_fails "a program is told from a scenario" "a program goes after --" vsimt compare /bin/true
 check_fails "a program that fails is reported" "run 1 failed with status 3" \
 	vsimt compare --policy warp=gto -- sh -c 'exit 3'
 check_match "a program's own output stays out of the table" "^warp .*cycles" \

@@ -60,8 +60,8 @@ void sweep_print_commands(const struct sweep *sweep, const char *folder);
 /* @path is a --stats file, or a folder that printed commands have filled. */
 bool sweep_merge(const char *path, struct results *results);
 
-/* result.c: add the run whose --stats file is @path. */
-void results_add(struct results *results, const char *path);
+/* result.c: add the run whose --stats file is @path. @profile, unless NULL, is its label. */
+void results_add(struct results *results, const char *path, const char *profile);
 
 /* print.c */
 void results_print_table(const struct results *results, FILE *file);

@@ -67,7 +67,7 @@ static bool is_shown(const struct results *results, int column)
 	int figure = column - AXIS_COUNT;
 
 	if (column < AXIS_COUNT)
-		return varies(results, column);
+		return results->count == 1 ? column != AXIS_SEED : varies(results, column);
 	/* On one profile, the time only repeats the cycles. */
 	if (figure == FIGURE_TIME)
 		return varies(results, AXIS_PROFILE);

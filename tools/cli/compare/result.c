@@ -77,9 +77,9 @@ static double fairness(struct node top)
 	return squares ? sum * sum / (count * squares) : NAN;
 }
 
-static void read_labels(struct node top, char **label)
+static void read_labels(struct node top, const char *profile, char **label)
 {
-	label[AXIS_PROFILE] = cli_format("%s", node_text(node_need(top, "profile"), ""));
+	label[AXIS_PROFILE] = cli_format("%s", profile ?: node_text(node_need(top, "profile"), ""));
 	label[AXIS_SEED] = cli_format("%" PRId64, node_int(node_get(top, "seed"), 0, 0, INT64_MAX));
 	for (int axis = AXIS_FIRST_LEVEL; axis < AXIS_SEED; axis++)
 		label[axis] = cli_format("%s", node_text(node_need(node_need(top, "policies"),
@@ -105,14 +105,14 @@ static void read_figures(struct node top, double *figure)
 	figure[FIGURE_FAULTS] = number(top, "faults");
 }
 
-void results_add(struct results *results, const char *path)
+void results_add(struct results *results, const char *path, const char *profile)
 {
 	struct result *result = cli_append(results->items, results->count);
 	struct input input;
 	struct node top = input_load(&input, path);
 
 	node_version(top, STATS_VERSION);
-	read_labels(top, result->label);
+	read_labels(top, profile, result->label);
 	read_figures(top, result->figure);
 	input_check(&input);
 	input_free(&input);

@@ -47,19 +47,28 @@ static size_t combinations(const struct sweep *sweep, int first)
 	return count;
 }
 
+/* What run number @run takes on an axis, or NULL if it has no choices. */
+static const char *choice_of(const struct sweep *sweep, size_t run, int axis)
+{
+	const struct word_list *choices = &sweep->choices[axis];
+
+	if (!choices->count)
+		return NULL;
+	return choices->items[run / combinations(sweep, axis + 1) % choices->count];
+}
+
 /* The options that set run number @run apart. */
 static struct word_list options_of(const struct sweep *sweep, size_t run)
 {
 	struct word_list options = {};
 
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		const struct word_list *choices = &sweep->choices[axis];
 		const char *prefix = axis == AXIS_PROFILE || axis == AXIS_SEED ? "--" : "--policy=";
-		size_t choice = run / combinations(sweep, axis + 1) % (choices->count ?: 1);
+		const char *choice = choice_of(sweep, run, axis);
 
-		if (choices->count)
-			word_list_add(&options, cli_format("%s%s=%s", prefix, axis_name(axis),
-							   choices->items[choice]));
+		if (choice)
+			word_list_add(&options,
+				      cli_format("%s%s=%s", prefix, axis_name(axis), choice));
 	}
 	return options;
 }
@@ -158,7 +167,7 @@ static bool run_one(const struct sweep *sweep, size_t run, struct results *resul
 	if (status)
 		warnx("run %zu failed with status %d, and is left out", run + 1, status);
 	else
-		results_add(results, path);
+		results_add(results, path, choice_of(sweep, run, AXIS_PROFILE));
 	close(stats);
 	free(path);
 	free(command.items);
@@ -239,7 +248,7 @@ bool sweep_merge(const char *path, struct results *results)
 	size_t runs;
 
 	if (stat(path, &file) || !S_ISDIR(file.st_mode)) {
-		results_add(results, path);
+		results_add(results, path, NULL);
 		return true;
 	}
 	runs = runs_in(path);
@@ -249,7 +258,7 @@ bool sweep_merge(const char *path, struct results *results)
 		char *name = cli_format(RUN_FILE, path, run, runs, "json");
 
 		if (!stat(name, &file) && file.st_size) {
-			results_add(results, name);
+			results_add(results, name, NULL);
 		} else {
 			warnx("%s is missing: that run failed or has not ended", name);
 			all = false;
