@@ -129,7 +129,7 @@ struct vsimt_trace_op {
  * @scheduler: which scheduler issued it
  * @unit: the class of unit that took it
  * @stall: what the scheduler last waited for, if it idled just before: the
- *         index of a stall_ counter in &struct vsimt_counters, or 0
+ *         index of a stall counter in &struct vsimt_counters, or 0
  */
 struct vsimt_trace_issue {
 	__u64 cycle;

@@ -138,8 +138,8 @@ void vsimt_device_kick(struct vsimt_device *device)
 
 /* Drop the lock after a change that the engine or a waiter may care about. */
 void vsimt_device_unlock(struct vsimt_device *device)
-	__releases(&device->lock)
 {
+	lockdep_assert_held(&device->lock);
 	vsimt_sync_flush(device);
 	vsimt_device_kick(device);
 	mutex_unlock(&device->lock);

@@ -119,7 +119,6 @@ static bool released(struct vsimt_waiter *waiter)
  * errno of a context that has ended.
  */
 int vsimt_sync_wait(struct vsimt_context *context, struct vsimt_waiter *waiter)
-	__releases(&context->device->lock)
 {
 	struct vsimt_device *device = context->device;
 	bool done = reached(context, waiter);
