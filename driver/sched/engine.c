@@ -68,6 +68,7 @@ static void tick(struct vsimt_device *device)
 	u64 now = device->clock.now;
 	u32 sm;
 
+	vsimt_sms_settle(device->sms, now);
 	for (sm = 0; sm < device->profile.sms; sm++) {
 		vsimt_sms_counters(device->sms, sm, now, &device->floor.views[sm].counters);
 		vsimt_sms_census(device->sms, sm, &device->floor.views[sm].census);
