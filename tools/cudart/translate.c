@@ -30,6 +30,16 @@ static const char *file_of(const struct cudart_wrapper *wrapper)
 	return dladdr(wrapper, &info) && info.dli_fname[0] ? info.dli_fname : "the program";
 }
 
+/* clang 19 embeds PTX with no NUL after it, so it may run into the binary data that follows. */
+static size_t text_length(const char *text)
+{
+	const unsigned char *at = (const unsigned char *)text;
+
+	while (*at >= ' ' || (*at >= '\t' && *at <= '\r'))
+		at++;
+	return (const char *)at - text;
+}
+
 /* Add the PTX of @code, if it has any, to @sources. */
 static int gather(const char *code, struct vsimt_ptx_source *sources, size_t *count)
 {
@@ -40,7 +50,8 @@ static int gather(const char *code, struct vsimt_ptx_source *sources, size_t *co
 	if (size) {
 		ret = cudart_fatbin_ptx(code, size, &image);
 	} else {
-		image = (struct cudart_image){ strdup(code), strlen(code) };
+		size = text_length(code);
+		image = (struct cudart_image){ strndup(code, size), size };
 		ret = image.data ? 0 : -ENOMEM;
 	}
 	if (!ret)
