@@ -60,8 +60,14 @@ CASE(cpu_hotplug)
 		SKIP(return, "no CPU can be taken offline");
 	start_load(&load);
 	for (unsigned int i = rounds(20, 1, 1); i; i--) {
+		struct client *c = &load.clients[1];
+		uint32_t *count = new_buffer(c, 4);
+		uint64_t seq;
+
 		EXPECT_EQ(0, write_text(CPU1, "0"));
-		EXPECT_TRUE(computes(&load.clients[1], new_stream(&load.clients[1]), i));
+		seq = launch(c, new_stream(c), K_COUNT, SMALL_SMS, 32, ARGS(count));
+		EXPECT_EQ(0, vsimt_wait_seq(c->context, seq));
+		EXPECT_EQ(SMALL_SMS * 32, *count);
 		EXPECT_EQ(0, write_text(CPU1, "1"));
 	}
 	EXPECT_TRUE(load_finishes(&load));
