@@ -103,13 +103,14 @@ static void narrowest_rows(struct client *c)
 
 static void largest_blocks(struct client *c)
 {
-	uint64_t one_sm[VSIMT_SM_MASK_WORDS] = { 1 };
 	struct args args = {};
 	struct vsimt_op op;
 
+	/* A full device of them would not fit in the guest. */
+	close_client(c);
+	*c = open_private(0);
 	vsimt_prep_launch(&op, 0, c->program, K_EMPTY, INT32_MAX, 1024, &args, sizeof(args));
-	op.launch.shape.local = 16 * 1024;
-	op.launch.sm_mask = vsimt_address(one_sm);
+	op.launch.shape.local = 4 * 1024;
 	submit(c, &op);
 }
 
