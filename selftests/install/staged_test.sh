@@ -12,8 +12,7 @@ completions()
 {
 	local COMP_WORDS=(vsimt "$@") COMP_CWORD=$#
 
-	# shellcheck source=tools/package/completion.bash
-	. "$stage/usr/share/bash-completion/completions/vsimt"
+	. tools/package/completion.bash
 	_vsimt vsimt "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
 	echo "${COMPREPLY[*]}"
 }
@@ -29,7 +28,8 @@ link_with_pkg_config()
 
 check "install with DESTDIR" make install PREFIX=/usr DESTDIR="$stage"
 for file in bin/vsimt lib/libvsimt.so.1 lib/vsimt/libcudart.so.13 share/man/man1/vsimt.1 \
-	"src/vsimt-$version/dkms.conf" lib/udev/rules.d/70-vsimt.rules; do
+	"src/vsimt-$version/dkms.conf" lib/udev/rules.d/70-vsimt.rules \
+	share/bash-completion/completions/vsimt; do
 	check "it has $file" test -e "$stage/usr/$file"
 done
 check_equal "no CUDA runtime where the linker looks" "" \
@@ -39,7 +39,6 @@ check_equal "every user can read it" "" "$(find "$stage/usr" ! -perm -004)"
 check "the headers and libraries serve a program" link_with_pkg_config
 check_equal "completion of a command" sandbox "$(completions sand)"
 check_equal "completion of an option" --profile "$(completions run --prof)"
-check_equal "completion of a profile" v100 "$(completions run --profile v1)"
 check "uninstall" make uninstall PREFIX=/usr DESTDIR="$stage"
 check_equal "it leaves no file" "" "$(find "$stage" ! -type d)"
 
@@ -48,6 +47,9 @@ check "install in a private prefix" make install PREFIX="$prefix"
 check_equal "the installed sandbox runs the installed command" "$prefix/bin/vsimt" \
 	"$(cd "$tmp" && VSIMT_BUILD=$tmp/build "$prefix/bin/vsimt" sandbox -- \
 		sh -c 'test -c /dev/vsimt0 && command -v vsimt')"
+# Profiles come from the module.
+check_equal "completion of a profile" v100 "$(tools/vm/run --no-build -- \
+	bash -c "$(declare -f completions); completions run --profile v1")"
 
 check "make deb" make deb
 deb=build/vsimt_${version}_amd64.deb
