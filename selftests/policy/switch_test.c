@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Switch every level while clients work on the live clock, and check their results. */
+/*
+ * usage: switch_test [SWITCHES ON THE LIVE CLOCK]
+ *
+ * Switch every level while clients work, and check their results.
+ */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -51,36 +55,77 @@ static void wait_for_progress(int group)
 		usleep(50);
 }
 
-/* Without the harness, whose time limit is too short for an emulated debug kernel. */
-int main(void)
+static void switch_all(int group, const struct choices *levels)
 {
-	struct choices levels[VSIMT_LEVEL_COUNT] = {};
-	struct client clients[CLIENTS];
-	pthread_t threads[CLIENTS];
-	int group = work_device(0, 2);
-	struct vsimt_stats stats;
+	for (int i = 0; i < VSIMT_LEVEL_COUNT; i++)
+		must(vsimt_set_policy(group, i, levels[i].names[rand() % levels[i].count]));
+}
 
-	ksft_print_header();
-	ksft_set_plan(2);
-	list_policies(group, levels);
-	for (int i = 0; i < CLIENTS; i++) {
-		client_open(&clients[i], group);
+static void switch_in_lockstep(int group, const struct choices *levels, struct client *clients,
+			       int rounds)
+{
+	for (int i = 0; i < CLIENTS; i++)
+		client_submit(&clients[i]);
+	for (int round = 0; round < rounds; round++) {
+		struct vsimt_sync query = { .flags = VSIMT_SYNC_QUERY };
+		struct client *client = &clients[round % CLIENTS];
+
+		switch_all(group, levels);
+		/* A query that fails moves the clock by a step. */
+		if (!vsimt_wait(client->context, &query)) {
+			client_finish(client);
+			client_submit(client);
+		}
+	}
+	for (int i = 0; i < CLIENTS; i++)
+		client_finish(&clients[i]);
+}
+
+static void switch_live(int group, const struct choices *levels, struct client *clients, int rounds)
+{
+	pthread_t threads[CLIENTS];
+
+	for (int i = 0; i < CLIENTS; i++)
 		if (pthread_create(&threads[i], NULL, keep_working, &clients[i]))
 			ksft_exit_fail_msg("cannot start a thread\n");
-	}
-	srand(1);
-	for (int round = 0; round < SWITCHES; round++) {
-		for (int i = 0; i < VSIMT_LEVEL_COUNT; i++)
-			must(vsimt_set_policy(group, i, levels[i].names[rand() % levels[i].count]));
+	while (rounds--) {
+		switch_all(group, levels);
 		wait_for_progress(group);
 	}
 	stop = true;
 	for (int i = 0; i < CLIENTS; i++)
 		pthread_join(threads[i], NULL);
+}
+
+static void test_switching(bool lockstep, int rounds)
+{
+	int group = work_device(lockstep ? VSIMT_DEVICE_LOCKSTEP : 0, 2);
+	struct choices levels[VSIMT_LEVEL_COUNT] = {};
+	struct client clients[CLIENTS];
+	struct vsimt_stats stats;
+
+	list_policies(group, levels);
+	for (int i = 0; i < CLIENTS; i++)
+		client_open(&clients[i], group);
+	(lockstep ? switch_in_lockstep : switch_live)(group, levels, clients, rounds);
 
 	must(vsimt_get_stats(group, &stats));
 	ksft_print_msg("%llu launches, %llu preemptions\n", stats.launches, stats.preemptions);
-	ksft_test_result(!stats.evictions && !stats.faults, "right results, and no eviction\n");
-	ksft_test_result(stats.preemptions, "blocks were preempted meanwhile\n");
+	ksft_test_result(stats.preemptions && !stats.evictions && !stats.faults,
+			 "%d switches of all levels, %s\n", rounds,
+			 lockstep ? "in lockstep" : "on the live clock");
+}
+
+/* Without the harness, whose time limit is too short for an emulated debug kernel. */
+int main(int argc, char **argv)
+{
+	/* On the live clock an emulated guest does minutes of work between so many switches. */
+	bool emulated = !strcmp(getenv("VSIMT_KERNEL") ?: "", "debug");
+
+	ksft_print_header();
+	ksft_set_plan(2);
+	srand(1);
+	test_switching(true, SWITCHES);
+	test_switching(false, argc > 1 ? atoi(argv[1]) : emulated ? 20 : SWITCHES);
 	ksft_finished();
 }
