@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 vsimt-y += $(addprefix driver/sm/,tenant.o scheduler.o choose.o event.o barrier.o lsu.o stay.o \
-	count.o sm.o execute_baseline.o issue_baseline.o govern.o exchange.o sms.o)
+	count.o sm.o execute_baseline.o issue_baseline.o functional.o govern.o \
+	prefetch.o exchange.o sms.o)
 
 vsimt-$(CONFIG_X86_64) += driver/sm/execute_avx2.o driver/sm/issue_avx2.o
 CFLAGS_driver/sm/execute_avx2.o += $(VSIMT_AVX2_CFLAGS) -mbmi -mbmi2

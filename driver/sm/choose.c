@@ -21,7 +21,10 @@ void vsimt_warp_update_view(struct vsimt_warp *warp)
 /* End a turn in which the policy keeps the eligible warps back, until @until at the latest. */
 static int refuse(struct vsimt_scheduler *scheduler, const struct vsimt_survey *survey, u64 until)
 {
-	vsimt_scheduler_charge(scheduler, __builtin_ctzll(survey->eligible), survey->cycle);
+	u32 slot = __ffs64(survey->eligible);
+
+	vsimt_scheduler_charge(scheduler, vsimt_scheduler_warp(scheduler, slot), slot,
+			       survey->cycle);
 	scheduler->since = survey->cycle;
 	scheduler->refused = survey->eligible;
 	scheduler->refused_until = until;

@@ -68,6 +68,7 @@ void vsimt_sm_settle(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64
 		stalls = vsimt_tenant_stalls(vsimt_scheduler_warp(scheduler, slot)->block, reason);
 	*stalls += now - scheduler->since;
 	scheduler->since = now;
+	scheduler->next = max(scheduler->next, now);
 }
 
 /* The issue or the stall that a scheduler is in the middle of. */

@@ -15,8 +15,10 @@
 #define for_each_vec(i)	_Pragma("GCC unroll 2") for (u32 i = 0; i < VECS; i++)
 
 typedef short vsimt_keys __attribute__((vector_size(32), may_alias));
-typedef short vsimt_half_keys __attribute__((vector_size(16), may_alias, aligned(2)));
-typedef char vsimt_key_bytes __attribute__((vector_size(32)));
+typedef short vsimt_half_keys __attribute__((vector_size(16), may_alias)) __aligned(2);
+typedef int vsimt_key_words __attribute__((vector_size(16)));
+typedef char vsimt_key_bytes __attribute__((vector_size(32), may_alias));
+typedef s64 vsimt_key_quarters __attribute__((vector_size(32)));
 
 /* A scheduler's keys, in registers. Each half of @units has all of them. */
 struct agenda {
@@ -38,9 +40,19 @@ static __always_inline vsimt_keys slot_numbers(u32 i)
 
 static __always_inline vsimt_keys in_both_halves(const u16 *keys)
 {
-	vsimt_half_keys half = *(const vsimt_half_keys *)keys;
+	vsimt_keys both;
 
-	return __builtin_shufflevector(half, half, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
+	/* The compiler would load and then permute, which takes twice as long. */
+	asm("vbroadcasti128 %1, %0" : "=x" (both) : "m" (*(const vsimt_half_keys *)keys));
+	return both;
+}
+
+static __always_inline vsimt_half_keys high_half(vsimt_keys keys)
+{
+	vsimt_half_keys half;
+
+	asm("vextracti128 $1, %1, %0" : "=x" (half) : "x" (keys));
+	return half;
 }
 
 static __always_inline vsimt_half_keys low_half(vsimt_keys keys)
@@ -88,13 +100,14 @@ static __always_inline u32 least_key(const struct agenda *agenda, u32 first, u32
 	vsimt_keys keys[VECS], least;
 	vsimt_half_keys half;
 
-	for_each_vec(i)
-		keys[i] = earliest(agenda, i) | ((slot_numbers(i) - splat(first)) & SLOT_MASK) |
-			  (slot_numbers(i) == splat(except));
+	for_each_vec(i) {
+		vsimt_keys order = (slot_numbers(i) - splat(first)) & SLOT_MASK;
+
+		keys[i] = earliest(agenda, i) | order | (slot_numbers(i) == splat(except));
+	}
 	least = __builtin_ia32_pminuw256(keys[0], keys[1]);
-	half = __builtin_shufflevector(least, least, 8, 9, 10, 11, 12, 13, 14, 15);
-	half = __builtin_ia32_pminuw128(half, low_half(least));
-	return (u16)__builtin_ia32_phminposuw128(half)[0];
+	half = __builtin_ia32_pminuw128(low_half(least), high_half(least));
+	return (u16)((vsimt_key_words)__builtin_ia32_phminposuw128(half))[0];
 }
 
 static __always_inline void set_slot(struct agenda *agenda, u32 slot, u32 key, u32 unit)
@@ -121,79 +134,138 @@ static __always_inline u32 elect(const struct vsimt_rules *rules, const struct a
 	u32 first = (last->slot + 1) & rules->rotate;
 	u32 others = least_key(agenda, first, last->slot);
 	u32 own = last->key | ((last->slot - first) & SLOT_MASK & ~rules->greedy);
-	u32 stays = -(u32)(own <= others);
+	u32 slot = (others + first) & SLOT_MASK;
 
-	last->slot = (last->slot & stays) | ((others + first) & SLOT_MASK & ~stays);
+	/* Nothing predicts which of the two wins, so it must not become a branch. */
+	OPTIMIZER_HIDE_VAR(slot);
+	if (__builtin_expect_with_probability(others < own, true, 0.5))
+		last->slot = slot;
 	return min(own, others) & ~SLOT_MASK;
 }
 
-static __always_inline u32 key_of(const struct vsimt_scheduler *scheduler, u64 wake, u32 unit)
+static __always_inline u64 key_cycle(const struct vsimt_scheduler *scheduler, u32 key)
 {
-	return vsimt_key(max3(vsimt_stamp_cycle(wake), scheduler->unit_free[unit],
-			      scheduler->since), scheduler->base);
+	return scheduler->base + (key >> VSIMT_KEY_SLOT_BITS);
+}
+
+/* When the scheduler can next issue to @unit. */
+static __always_inline u32 unit_key(const struct vsimt_scheduler *scheduler, u32 unit)
+{
+	return vsimt_key(max(scheduler->unit_free[unit], scheduler->since), scheduler->base);
 }
 
 static __always_inline struct incumbent find_incumbent(const struct vsimt_scheduler *scheduler)
 {
 	u32 slot = __builtin_ctzll(scheduler->last | BIT_ULL(SLOT_MASK));
-	u32 key = key_of(scheduler, scheduler->wake[slot], scheduler->unit[slot]);
+	u32 key = max_t(u32, scheduler->wake_keys[slot],
+			unit_key(scheduler, scheduler->unit[slot]));
 
 	return scheduler->last ? (struct incumbent){ slot, key } :
 				 (struct incumbent){ U32_MAX, U32_MAX };
 }
 
+/* Issue the instruction at @entry, and return the key at which its warp could go on. */
+static __always_inline u32 pass(const struct vsimt_rules *rules, struct vsimt_scheduler *scheduler,
+				u32 slot, const union vsimt_entry *entry, u64 now, u32 *next_unit)
+{
+	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry);
+	const struct vsimt_decoded *next = vsimt_entry_op(warp, entry + 1);
+	u32 unit = scheduler->unit[slot];
+	const struct vsimt_unit_timing *timing = &rules->units[unit];
+	u64 wake, floor = vsimt_stamp(now, 0) + timing->gap;
+
+	*next_unit = next->unit;
+	vsimt_board_write(warp, op, vsimt_stamp(now, 0) + timing->result);
+	wake = vsimt_board_ready(warp, next, floor);
+	count_issue(rules, scheduler, warp, slot, entry, now);
+	warp->cursor = entry + 1;
+	warp->floor = floor;
+	scheduler->unit_free[unit] = now + timing->interval;
+	scheduler->last = BIT_ULL(slot);
+	scheduler->wake[slot] = wake;
+	scheduler->reason[slot] = vsimt_stamp_reason(wake);
+	scheduler->unit[slot] = *next_unit;
+	return min_t(u64, vsimt_stamp_cycle(wake) - scheduler->base, VSIMT_KEY_REACH) <<
+	       VSIMT_KEY_SLOT_BITS;
+}
+
 /* Issue while the instructions are the scheduler's own affair, and before @limit. */
 static noinline void sprint(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
 {
+	u32 key, count = 0, end = vsimt_key(limit, scheduler->base);
 	struct incumbent last = find_incumbent(scheduler);
 	const struct vsimt_rules *rules = sm->rules;
 	struct agenda agenda;
-	u32 key, count = 0;
-	u64 now;
 
 	load_agenda(&agenda, scheduler);
-	for (key = elect(rules, &agenda, &last);; count++) {
-		const struct vsimt_unit_timing *timing;
-		const struct vsimt_decoded *op;
-		u32 slot = last.slot, unit;
-		struct vsimt_warp *warp;
-		u64 wake;
+	for (key = elect(rules, &agenda, &last); key < end; count++) {
+		u32 slot = last.slot, wake, unit;
+		const union vsimt_entry *entry = vsimt_scheduler_warp(scheduler, slot)->cursor;
+		vsimt_keys busy = in_both_halves(rules->units[scheduler->unit[slot]].busy);
 
-		now = scheduler->base + (key >> VSIMT_KEY_SLOT_BITS);
-		if (now >= limit)
-			break;
-		warp = vsimt_scheduler_warp(scheduler, slot);
-		if (vsimt_entry_kind(warp->cursor)) {
+		if (vsimt_entry_kind(entry)) {
 			scheduler->picked = slot;
 			break;
 		}
-		unit = scheduler->unit[slot];
-		timing = &rules->units[unit];
-		agenda.units = later(agenda.units,
-				     __builtin_ia32_paddusw256(splat(key),
-							       in_both_halves(timing->busy)));
-		scheduler->unit_free[unit] = now + timing->interval;
-		scheduler->last = BIT_ULL(slot);
-		count_issue(rules, scheduler, slot, now);
-		vsimt_board_write(warp, vsimt_entry_op(warp, warp->cursor),
-				  vsimt_stamp(now, 0) + timing->result);
-
-		op = vsimt_entry_op(warp, ++warp->cursor);
-		unit = op->unit;
-		warp->floor = vsimt_stamp(now, 0) + timing->gap;
-		wake = vsimt_board_ready(warp, op, warp->floor);
-		scheduler->wake[slot] = wake;
-		scheduler->unit[slot] = unit;
-		last.key = key_of(scheduler, wake, unit);
+		agenda.units = later(agenda.units, __builtin_ia32_paddusw256(splat(key), busy));
+		wake = pass(rules, scheduler, slot, entry, key_cycle(scheduler, key), &unit);
+		last.key = max(wake, unit_key(scheduler, unit));
 		key = elect(rules, &agenda, &last);
-		set_slot(&agenda, slot, vsimt_key(vsimt_stamp_cycle(wake), scheduler->base), unit);
+		set_slot(&agenda, slot, wake, unit);
 	}
 	store_agenda(&agenda, scheduler);
-	if (key >> VSIMT_KEY_SLOT_BITS == VSIMT_KEY_REACH)
-		now = vsimt_scheduler_next_chance(scheduler);
-	scheduler->next = now;
+	scheduler->next = key >> VSIMT_KEY_SLOT_BITS < VSIMT_KEY_REACH ?
+			  key_cycle(scheduler, key) : vsimt_scheduler_next_chance(scheduler);
 	sm->work += count;
 	vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
+}
+
+/* The slots whose @keys are not after @key. */
+static __always_inline u32 slots_by(const vsimt_keys *keys, u32 key)
+{
+	vsimt_keys bound = splat(key | SLOT_MASK);
+	vsimt_key_bytes packed = __builtin_ia32_packsswb256(later(keys[0], bound) == bound,
+							    later(keys[1], bound) == bound);
+
+	/* Packing leaves the middle two quarters swapped. */
+	packed = (vsimt_key_bytes)__builtin_ia32_permdi256((vsimt_key_quarters)packed, 0xd8);
+	return __builtin_ia32_pmovmskb256(packed);
+}
+
+static __always_inline u32 slots_for(const struct vsimt_scheduler *scheduler, char reason)
+{
+	return __builtin_ia32_pmovmskb256((vsimt_key_bytes)
+					  (*(const vsimt_key_bytes *)scheduler->reason == reason));
+}
+
+/* take_turn(), from the keys where they reach. */
+static noinline void take_keyed_turn(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+				     u64 until)
+{
+	struct vsimt_survey survey;
+	vsimt_keys keys[VECS];
+	struct agenda agenda;
+	u32 key, waiting;
+
+	load_agenda(&agenda, scheduler);
+	key = least_key(&agenda, 0, U32_MAX);
+	if (scheduler->refused || scheduler->nr_slots > VSIMT_KEY_SLOTS ||
+	    key >> VSIMT_KEY_SLOT_BITS == VSIMT_KEY_REACH) {
+		take_turn(sm, scheduler, until);
+		return;
+	}
+	survey.cycle = key_cycle(scheduler, key);
+	if (!comes_first(sm, scheduler, survey.cycle, until))
+		return;
+	for_each_vec(i)
+		keys[i] = earliest(&agenda, i);
+	waiting = scheduler->resident & ~slots_by(agenda.wake, key);
+	survey.eligible = slots_by(keys, key);
+	survey.memory = waiting & slots_for(scheduler, VSIMT_FOR_MEMORY);
+	survey.barrier = waiting & slots_for(scheduler, VSIMT_FOR_BARRIER);
+	survey.asleep = waiting & slots_for(scheduler, VSIMT_FOR_CLOCK);
+	choose_and_issue(sm, scheduler, &survey);
 }
 
 static __always_inline bool may_sprint(const struct vsimt_sm *sm,
@@ -223,7 +295,7 @@ void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until)
 		if (scheduler->picked >= 0)
 			issue(sm, scheduler, scheduler->picked, scheduler->next);
 		else if (!may_sprint(sm, scheduler))
-			take_turn(sm, scheduler, until);
+			take_keyed_turn(sm, scheduler, until);
 		if (may_sprint(sm, scheduler))
 			sprint(sm, scheduler, horizon(sm, scheduler, until));
 	}

@@ -8,11 +8,13 @@
 /* Polls between two rounds for the warps that are being passed over. */
 #define POLLS_PER_ROUND 16
 
-void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile)
+void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile,
+			  bool timed)
 {
 	bool few = profile->sm_warps <= VSIMT_KEY_SLOTS * profile->schedulers;
 
 	scheduler->next = VSIMT_UNKNOWN;
+	scheduler->timed = timed;
 	scheduler->nr_slots = few ? VSIMT_KEY_SLOTS : VSIMT_SLOTS;
 	scheduler->view.warps = scheduler->warps;
 	vsimt_scheduler_rebase(scheduler, 0);
@@ -171,8 +173,8 @@ void vsimt_scheduler_remove(struct vsimt_warp *warp)
 void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
 {
 	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
-	u64 wake = vsimt_stamp_cycle(floor) < VSIMT_UNKNOWN ? vsimt_board_ready(warp, op, floor) :
-							      floor;
+	bool uses_board = warp->scheduler->timed && vsimt_stamp_cycle(floor) < VSIMT_UNKNOWN;
+	u64 wake = uses_board ? vsimt_board_ready(warp, op, floor) : floor;
 
 	warp->floor = floor;
 	vsimt_scheduler_set_slot(warp->scheduler, warp->slot, wake, op->unit);

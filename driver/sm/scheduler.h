@@ -18,7 +18,7 @@
 
 /* A key is a nearby cycle in 11 bits, with room below for one of 32 slots. */
 #define VSIMT_KEY_SLOT_BITS	5
-#define VSIMT_KEY_SLOTS		(1 << VSIMT_KEY_SLOT_BITS)
+#define VSIMT_KEY_SLOTS		32
 #define VSIMT_KEY_REACH		(U16_MAX >> VSIMT_KEY_SLOT_BITS)
 #define VSIMT_UNIT_KEYS		8
 
@@ -32,12 +32,14 @@
  * @owed: warps that go before all others; see vsimt_scheduler_poll()
  * @picked: the slot that issues at @next, if that is settled, or -1
  * @parked: how many of its warps wait at a barrier
+ * @timed: false in functional mode, where results take no time
  * @unit_free: when each unit takes another instruction
  * @unit_keys: the same, as keys
  * @wake_keys: @wake, as keys
  * @selectors: for each slot, the two bytes of @unit_keys that it depends on
  * @unit: for each slot, the unit that its next instruction needs
- * @wake: for each slot, the stamp at which that has its operands
+ * @reason: for each slot, the reason in @wake
+ * @wake: for each slot, the stamp at which that instruction has its operands
  * @warps: for each slot, its warp's view
  * @nr_slots: slots in use: as few as keys cover, unless it can have more warps
  * @polls: reads of memory that other warps may be about to write
@@ -58,12 +60,14 @@ struct vsimt_scheduler {
 	u64 last;
 	u64 owed;
 	s32 picked;
-	u32 parked;
+	u16 parked;
+	bool timed;
 	u64 unit_free[VSIMT_UNIT_COUNT];
 	u16 unit_keys[VSIMT_UNIT_KEYS] __aligned(16);
 	u16 wake_keys[VSIMT_SLOTS] __aligned(64);
 	u16 selectors[VSIMT_SLOTS];
 	u8 unit[VSIMT_SLOTS];
+	u8 reason[VSIMT_SLOTS];
 	u64 wake[VSIMT_SLOTS];
 	struct vsimt_warp_view *warps[VSIMT_SLOTS];
 	u32 nr_slots;
@@ -94,7 +98,8 @@ struct vsimt_survey {
 	u64 asleep;
 };
 
-void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile);
+void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile,
+			  bool timed);
 void vsimt_scheduler_insert(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp);
 void vsimt_scheduler_sort(struct vsimt_scheduler *scheduler);
 void vsimt_scheduler_remove(struct vsimt_warp *warp);
@@ -146,15 +151,16 @@ static __always_inline void vsimt_scheduler_set_slot(struct vsimt_scheduler *sch
 {
 	scheduler->wake[slot] = wake;
 	scheduler->wake_keys[slot] = vsimt_key(vsimt_stamp_cycle(wake), scheduler->base);
+	scheduler->reason[slot] = vsimt_stamp_reason(wake);
 	scheduler->unit[slot] = unit;
 	scheduler->selectors[slot] = vsimt_selector(unit);
 }
 
-/* The warp at @slot ends a stall at @now: it waited for its operands, and then for its unit. */
+/* @warp, at @slot, ends a stall at @now: it waited for its operands, and then for its unit. */
 static __always_inline void vsimt_scheduler_charge(const struct vsimt_scheduler *scheduler,
-						   u32 slot, u64 now)
+						   const struct vsimt_warp *warp, u32 slot, u64 now)
 {
-	struct vsimt_tenant *block = vsimt_scheduler_warp(scheduler, slot)->block;
+	struct vsimt_tenant *block = warp->block;
 	u64 wake = scheduler->wake[slot], since = scheduler->since;
 	u64 ready = max(vsimt_stamp_cycle(wake), since);
 

@@ -29,7 +29,7 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 	INIT_LIST_HEAD(&sm->running);
 	INIT_LIST_HEAD(&sm->draining);
 	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++) {
-		vsimt_scheduler_init(&sm->schedulers[i], rules->profile);
+		vsimt_scheduler_init(&sm->schedulers[i], rules->profile, !rules->functional);
 		sm->schedulers[i].view.sm = id;
 		sm->schedulers[i].view.index = i;
 	}
@@ -116,6 +116,14 @@ void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp)
 		vsimt_sm_on_path(execute, sm, warp, VSIMT_UNKNOWN);
 }
 
+static void issue_until(struct vsimt_sm *sm, u64 until)
+{
+	if (sm->rules->functional)
+		vsimt_sm_issue_functional(sm, until);
+	else
+		vsimt_sm_on_path(issue, sm, until);
+}
+
 static void end_drained(struct vsimt_sm *sm)
 {
 	const struct vsimt_rules *rules = sm->rules;
@@ -136,7 +144,9 @@ void vsimt_sm_run(struct vsimt_sm *sm)
 
 	sm->work = 0;
 	sm->governed = rules->pick || sm->throttle || sm->watch;
+	vsimt_sm_prefetch_loads(sm);
 	vsimt_lsu_collect(sm);
+	vsimt_sm_prefetch_warps(sm);
 	end_drained(sm);
 	/* A change of policy may have let a warp go in time that has since been skipped. */
 	vsimt_for_each_scheduler(scheduler, sm)
@@ -144,9 +154,9 @@ void vsimt_sm_run(struct vsimt_sm *sm)
 			vsimt_sm_settle(sm, scheduler, rules->start);
 	begin_section(sm);
 	while (first_due(&sm->arriving) < rules->end) {
-		vsimt_sm_on_path(issue, sm, first_due(&sm->arriving));
+		issue_until(sm, first_due(&sm->arriving));
 		vsimt_sm_arrive(first_block(&sm->arriving));
 	}
-	vsimt_sm_on_path(issue, sm, rules->end);
+	issue_until(sm, rules->end);
 	end_section(sm);
 }

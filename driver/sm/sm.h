@@ -208,10 +208,16 @@ enum vsimt_event vsimt_sm_burst_avx2(struct vsimt_sm *sm, struct vsimt_warp *war
 enum vsimt_event vsimt_sm_burst_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until);
 void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until);
+void vsimt_sm_issue_functional(struct vsimt_sm *sm, u64 until);
 
 #define vsimt_sm_on_path(name, sm, ...) \
 	(VSIMT_HAVE_FPU_PATH && (sm)->rules->avx2 ? vsimt_sm_##name##_avx2(sm, __VA_ARGS__) : \
 						    vsimt_sm_##name##_baseline(sm, __VA_ARGS__))
+
+/* prefetch.c */
+void vsimt_sm_prefetch(const struct vsimt_sm *sm);
+void vsimt_sm_prefetch_loads(const struct vsimt_sm *sm);
+void vsimt_sm_prefetch_warps(const struct vsimt_sm *sm);
 
 /* choose.c */
 int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,

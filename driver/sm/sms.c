@@ -44,12 +44,10 @@ static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profil
 							VSIMT_FOR_DEPENDENCY);
 }
 
-/* Warps take turns whatever the policy, so that each makes progress. */
 static void set_functional_rules(struct vsimt_rules *rules)
 {
 	rules->issue_interval = 1;
 	rules->barrier_latency = 1;
-	rules->rotate = U64_MAX;
 }
 
 static void set_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile, u32 flags)
@@ -170,6 +168,8 @@ void vsimt_sms_run(struct vsimt_sms *sms)
 	u32 i;
 
 	while ((i = atomic_fetch_inc_relaxed(&sms->claimed)) < sms->nr_busy) {
+		if (i + 1 < sms->nr_busy)
+			vsimt_sm_prefetch(sms->busy[i + 1]);
 		vsimt_sm_run(sms->busy[i]);
 		cond_resched();
 	}

@@ -187,7 +187,7 @@ static __always_inline u64 vsimt_board_ready(const struct vsimt_warp *warp,
 	u32 i;
 
 	floor = max3(floor, written[0], written[op->nr_writes > 1]);
-	if (unlikely(op->reads[4] | op->carry | (op->nr_writes > 2))) {
+	if (unlikely(op->nr_reads > 4 || op->nr_writes > 2 || op->carry)) {
 		for (i = 4; i < op->nr_reads; i++)
 			floor = max(floor, board[op->reads[i]]);
 		for (i = 2; i < op->nr_writes; i++)

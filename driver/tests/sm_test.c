@@ -94,6 +94,7 @@ static void windows_and_lane_paths_change_nothing(struct kunit *test)
 	job.flags = VSIMT_DEVICE_FUNCTIONAL;
 	check_windows(test, job);
 	check_windows(test, mixed_job(test, "gtx280"));
+	check_windows(test, mixed_job(test, "p100"));
 }
 
 static void blocks_and_sms_count_alike(struct kunit *test)
