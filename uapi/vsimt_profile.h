@@ -83,7 +83,8 @@
 	X(l2_bytes_per_cycle, 1, 1 << 20, "bandwidth between all SMs and L2") \
 	X(l2_latency, 1, 1 << 16, "load that hits L2") \
 	X(dram_latency, 1, 1 << 16, "load that goes to DRAM") \
-	X(dram_mb_per_s, 1, 1 << 24, "DRAM bandwidth")
+	X(dram_mb_per_s, 1, 1 << 24, "DRAM bandwidth") \
+	X(dram_turn_bytes, 0, 1 << 12, "bytes' time that DRAM loses between a read and a write")
 
 #define VSIMT_PROFILE_MEMBER(name, least, most, meaning) __u32 name;
 #define VSIMT_PROFILE_INDEX(name, least, most, meaning) VSIMT_FIELD_##name,

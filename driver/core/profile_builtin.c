@@ -24,10 +24,10 @@
 	GUESS(int_interval, integer), GUESS(fp32_interval, fp32), GUESS(fp64_interval, fp64), \
 	GUESS(sfu_interval, sfu), GUESS(lsu_interval, lsu)
 
-/* The organisation of the caches, which is not published. */
+/* The organisation of the memory system, which is not published. */
 #define CACHES(l1, l2_bandwidth) \
 	GUESS(l1_kib, l1), GUESS(l1_ways, 4), GUESS(l1_misses, 256), GUESS(l2_ways, 8), \
-	GUESS(l2_bytes_per_cycle, l2_bandwidth)
+	GUESS(l2_bytes_per_cycle, l2_bandwidth), GUESS(dram_turn_bytes, 52)
 
 #define TESLA \
 	.compute_major = 1, .tpc_sms = 1, GUESS(tie_stride, 1), \
@@ -117,7 +117,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 96), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 6, GUESS(copy_mb_per_s, 12000),
 		INTERVALS(2, 2, 4, 8, 4), CACHES(128, 2048),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 19), GUESS(retire_latency, 400),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 19), GUESS(retire_latency, 440),
 		.l1_latency = 28, .l2_kib = 6144, .l2_latency = 212, .dram_latency = 434,
 		.dram_mb_per_s = 898048,
 	}, {
@@ -127,7 +127,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(32, 64), .shared_unit = 256,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 12000),
 		INTERVALS(2, 2, 64, 8, 8), CACHES(96, 1408),
-		GUESS(fp64_latency, 64), GUESS(shared_latency, 22), GUESS(retire_latency, 360),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 22), GUESS(retire_latency, 390),
 		GUESS(l1_latency, 32), .l2_kib = 5632, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 450), .dram_mb_per_s = 616000,
 	}, {
@@ -138,7 +138,7 @@ static const struct vsimt_profile profiles[] = {
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 3, GUESS(copy_mb_per_s, 24000),
 		INTERVALS(2, 2, 4, 8, 4), CACHES(192, 4096),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 23), GUESS(retire_latency, 360),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 23), GUESS(retire_latency, 390),
 		.l1_latency = 33, .l2_kib = 40960, .l2_latency = 206, .dram_latency = 552,
 		.dram_mb_per_s = 1555200,
 	}, {
@@ -148,7 +148,7 @@ static const struct vsimt_profile profiles[] = {
 		CARVEOUTS(0, 8, 16, 32, 64, 100), .shared_unit = 128, .shared_reserve = SZ_1K,
 		.priority_levels = 6, .copy_engines = 2, GUESS(copy_mb_per_s, 24000),
 		INTERVALS(2, 1, 64, 8, 8), CACHES(128, 1536),
-		GUESS(fp64_latency, 64), GUESS(shared_latency, 23), GUESS(retire_latency, 360),
+		GUESS(fp64_latency, 64), GUESS(shared_latency, 23), GUESS(retire_latency, 390),
 		GUESS(l1_latency, 33), .l2_kib = 6144, GUESS(l2_latency, 212),
 		GUESS(dram_latency, 480), .dram_mb_per_s = 936096,
 	}, {
@@ -159,7 +159,7 @@ static const struct vsimt_profile profiles[] = {
 		.shared_unit = 128, .shared_reserve = SZ_1K,
 		GUESS(priority_levels, 6), .copy_engines = 3, GUESS(copy_mb_per_s, 50000),
 		INTERVALS(2, 1, 2, 8, 4), CACHES(256, 4096),
-		GUESS(fp64_latency, 8), GUESS(shared_latency, 29), GUESS(retire_latency, 360),
+		GUESS(fp64_latency, 8), GUESS(shared_latency, 29), GUESS(retire_latency, 390),
 		.l1_latency = 32, GUESS(l2_kib, 51200), .l2_latency = 280, .dram_latency = 689,
 		GUESS(dram_mb_per_s, 3350000),
 		/* No placement was recorded on Hopper. */

@@ -15,15 +15,15 @@ static void channel_init(struct vsimt_channel *channel, u32 bytes, u32 cycles)
 	};
 }
 
-/* Returns the cycle at which the transfer starts. */
-static u64 channel_take(struct vsimt_channel *channel, u64 cycle, u32 sectors)
+/* Returns the cycle at which the transfer starts. It takes @extra more, in fixed point. */
+static u64 channel_take(struct vsimt_channel *channel, u64 cycle, u32 sectors, u64 extra)
 {
 	if (channel->free < cycle) {
 		channel->free = cycle;
 		channel->fraction = 0;
 	}
 	cycle = channel->free;
-	channel->fraction += channel->cost * vsimt_sector_count(sectors);
+	channel->fraction += channel->cost * vsimt_sector_count(sectors) + extra;
 	channel->free += channel->fraction >> FRACTION_BITS;
 	channel->fraction &= BIT_ULL(FRACTION_BITS) - 1;
 	return cycle;
@@ -35,6 +35,7 @@ int vsimt_l2_init(struct vsimt_l2 *l2, const struct vsimt_profile *profile)
 	l2->dram_latency = profile->dram_latency;
 	channel_init(&l2->port, profile->l2_bytes_per_cycle, 1);
 	channel_init(&l2->dram, profile->dram_mb_per_s, profile->clock_mhz);
+	l2->turn_cost = l2->dram.cost / VSIMT_SECTOR_BYTES * profile->dram_turn_bytes;
 	return vsimt_cache_init(&l2->cache, profile->l2_kib * SZ_1K, profile->l2_ways);
 }
 
@@ -43,12 +44,20 @@ void vsimt_l2_fini(struct vsimt_l2 *l2)
 	vsimt_cache_fini(&l2->cache);
 }
 
+static u64 use_dram(struct vsimt_l2 *l2, u64 cycle, u32 sectors, bool write)
+{
+	u64 turn = l2->writing == write ? 0 : l2->turn_cost;
+
+	l2->writing = write;
+	return channel_take(&l2->dram, cycle, sectors, turn);
+}
+
 static u64 write_dram(struct vsimt_l2 *l2, u64 cycle, u32 sectors, struct vsimt_counters *counters)
 {
 	if (!sectors)
 		return cycle;
 	counters->dram_write_bytes += vsimt_sector_count(sectors) * VSIMT_SECTOR_BYTES;
-	return channel_take(&l2->dram, cycle, sectors);
+	return use_dram(l2, cycle, sectors, true);
 }
 
 /*
@@ -63,7 +72,7 @@ static __always_inline u32 admit(struct vsimt_l2 *l2, struct vsimt_way **way, u6
 
 	if (l2->cache.nr_sets)
 		*way = vsimt_cache_touch(&l2->cache, tag, &evicted);
-	*cycle = write_dram(l2, channel_take(&l2->port, *cycle, sectors), evicted, counters);
+	*cycle = write_dram(l2, channel_take(&l2->port, *cycle, sectors, 0), evicted, counters);
 	absent = sectors & ~(*way)->valid;
 	(*way)->valid |= sectors;
 	if (dirty)
@@ -81,7 +90,7 @@ u64 vsimt_l2_read(struct vsimt_l2 *l2, u64 cycle, u64 tag, u32 sectors, bool upd
 
 	if (absent) {
 		counters->dram_read_bytes += vsimt_sector_count(absent) * VSIMT_SECTOR_BYTES;
-		way->fill = channel_take(&l2->dram, cycle, absent) + l2->dram_latency;
+		way->fill = use_dram(l2, cycle, absent, false) + l2->dram_latency;
 	}
 	return max_t(u64, cycle + l2->latency, way->fill);
 }

@@ -26,6 +26,8 @@ struct vsimt_channel {
  * @cache: the tags; a line's fill is the cycle at which an SM can have it
  * @port: between the SMs and L2
  * @dram: between L2 and DRAM
+ * @turn_cost: what @dram loses when it changes direction, in fixed point
+ * @writing: its last transfer was a write
  * @latency: from an SM's request to its answer, for a hit
  * @dram_latency: the same for a miss
  */
@@ -33,6 +35,8 @@ struct vsimt_l2 {
 	struct vsimt_cache cache;
 	struct vsimt_channel port;
 	struct vsimt_channel dram;
+	u64 turn_cost;
+	bool writing;
 	u32 latency;
 	u32 dram_latency;
 };

@@ -255,6 +255,21 @@ static void without_l2_all_goes_to_dram(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->counters.dram_write_bytes, VSIMT_LINE_BYTES);
 }
 
+static void turning_costs_bandwidth(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	u32 line;
+
+	vsimt_l2_fini(&f->l2);
+	f->profile.l2_kib = 0;
+	f->profile.dram_turn_bytes = 64;
+	KUNIT_ASSERT_EQ(test, vsimt_l2_init(&f->l2, &f->profile), 0);
+	for (line = 0; line < 10; line++) {
+		vsimt_l2_write(&f->l2, 0, vsimt_tag(line, 1), ALL_SECTORS, &f->counters);
+		KUNIT_EXPECT_EQ(test, read_line(f, 0, line, 2), 400 + 6 + line * 12);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(strides_coalesce),
 	KUNIT_CASE(strides_conflict),
@@ -267,6 +282,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(bandwidth_queues_requests),
 	KUNIT_CASE(stores_reach_dram_when_evicted),
 	KUNIT_CASE(without_l2_all_goes_to_dram),
+	KUNIT_CASE(turning_costs_bandwidth),
 	{}
 };
 
