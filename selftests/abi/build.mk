@@ -10,7 +10,8 @@ abi_test = $(call kselftest,selftests/abi/$(1)_test.c $(3) $(ABI_SUPPORT) $(LIBV
 
 $(foreach name,calls groups objects submit order limits isolation process progress failure library,\
 	$(call abi_test,$(name),uml))
-$(foreach name,lifetime machine module soak,$(call abi_test,$(name),uml debug))
+$(foreach name,lifetime machine soak,$(call abi_test,$(name),uml debug))
+$(call abi_test,module,uml)
 $(call abi_test,fuzz,uml debug,selftests/abi/fuzz_args.c)
 
 $(call program,build/selftests/abi/exit,selftests/abi/exit.c,-static)

@@ -42,8 +42,8 @@ CASE(suspend)
 {
 	struct load load;
 
-	/* Tasks freeze and devices suspend, then all wake by themselves. */
-	if (write_text("/sys/power/pm_test", "devices"))
+	/* Freezing is all that the driver takes part in, and the guest's 9p root cannot resume. */
+	if (write_text("/sys/power/pm_test", "freezer"))
 		SKIP(return, "the kernel cannot test suspend");
 	write_text("/sys/module/suspend/parameters/pm_test_delay", "1");
 	start_load(&load);
