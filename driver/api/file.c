@@ -11,7 +11,6 @@
 #include "mem/buffer.h"
 #include "sched/device.h"
 #include "sched/job.h"
-#include "sched/trace.h"
 #include "stats/fdinfo.h"
 
 #define DEFAULT_LOG_BYTES SZ_8M
@@ -43,6 +42,8 @@ static void file_free(struct vsimt_file *file)
 
 	if (file->context)
 		vsimt_context_close(file->context);
+	else if (file->is_group)
+		vsimt_device_drop_group(file->device, file->group);
 	xa_for_each(&file->programs, handle, image) {
 		vsimt_image_put(image);
 		cond_resched();
@@ -84,7 +85,7 @@ static int context_open(struct inode *inode, struct file *filp)
 	return PTR_ERR_OR_ZERO(filp->private_data);
 }
 
-static int context_release(struct inode *inode, struct file *filp)
+static int file_release(struct inode *inode, struct file *filp)
 {
 	file_free(filp->private_data);
 	return 0;
@@ -140,22 +141,13 @@ static void context_show_fdinfo(struct seq_file *seq, struct file *filp)
 const struct file_operations vsimt_context_fops = {
 	.owner = THIS_MODULE,
 	.open = context_open,
-	.release = context_release,
+	.release = file_release,
 	.unlocked_ioctl = vsimt_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 	.mmap = context_mmap,
 	.poll = context_poll,
 	.show_fdinfo = context_show_fdinfo,
 };
-
-static int group_release(struct inode *inode, struct file *filp)
-{
-	struct vsimt_file *file = filp->private_data;
-
-	vsimt_trace_stop(file->device, file->group);
-	file_free(file);
-	return 0;
-}
 
 static ssize_t group_read(struct file *filp, char __user *buffer, size_t size, loff_t *position)
 {
@@ -199,7 +191,7 @@ static __poll_t group_poll(struct file *filp, poll_table *table)
 
 static const struct file_operations group_fops = {
 	.owner = THIS_MODULE,
-	.release = group_release,
+	.release = file_release,
 	.unlocked_ioctl = vsimt_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 	.read = group_read,
@@ -233,5 +225,9 @@ int vsimt_file_open_group(struct vsimt_node *node)
 		return -ENOMEM;
 	file = file_new(node, group);
 	vsimt_group_put(group);
-	return file ? install("[vsimt-group]", &group_fops, file) : -ENOMEM;
+	if (!file)
+		return -ENOMEM;
+	file->is_group = true;
+	vsimt_device_add_group(node->device, group);
+	return install("[vsimt-group]", &group_fops, file);
 }

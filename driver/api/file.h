@@ -14,6 +14,7 @@ struct vsimt_file {
 	struct vsimt_device *device;
 	struct vsimt_group *group;		/* NULL for a context of no group */
 	struct vsimt_context *context;		/* NULL for a group */
+	bool is_group;
 
 	/*
 	 * The client's lock: protects the handles and log_bytes, and serialises

@@ -35,7 +35,7 @@ static void init(struct vsimt_device *device, const struct vsimt_device_config *
 	INIT_LIST_HEAD(&device->contexts);
 	INIT_LIST_HEAD(&device->ready_streams);
 	INIT_LIST_HEAD(&device->to_notify);
-	INIT_LIST_HEAD(&device->traced_groups);
+	INIT_LIST_HEAD(&device->groups);
 	init_waitqueue_head(&device->engine.wait);
 	device->clock.mhz = device->profile.clock_mhz;
 	vsimt_clock_set_lockstep(&device->clock, config->flags & VSIMT_DEVICE_LOCKSTEP);
@@ -95,6 +95,25 @@ struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *confi
 	return device;
 }
 
+void vsimt_device_add_group(struct vsimt_device *device, struct vsimt_group *group)
+{
+	mutex_lock(&device->lock);
+	list_add(&group->link, &device->groups);
+	if (device->removed)
+		vsimt_ring_end(&group->ring);
+	mutex_unlock(&device->lock);
+}
+
+/* Nobody can read its trace any more. Its contexts go on. */
+void vsimt_device_drop_group(struct vsimt_device *device, struct vsimt_group *group)
+{
+	mutex_lock(&device->lock);
+	list_del(&group->link);
+	group->want = 0;
+	device->lossless = NULL;
+	vsimt_device_unlock(device);
+}
+
 /* End all work, and take no more. Open contexts keep the rest alive. */
 void vsimt_device_remove(struct vsimt_device *device)
 {
@@ -105,7 +124,7 @@ void vsimt_device_remove(struct vsimt_device *device)
 	WRITE_ONCE(device->removed, true);
 	list_for_each_entry(context, &device->contexts, link)
 		vsimt_context_end(context, VSIMT_FAULT_REMOVED, NULL);
-	list_for_each_entry(group, &device->traced_groups, link)
+	list_for_each_entry(group, &device->groups, link)
 		vsimt_ring_end(&group->ring);
 	vsimt_device_unlock(device);
 }

@@ -40,7 +40,7 @@ struct vsimt_device {
 	u32 last_context;
 	struct list_head ready_streams;
 	struct list_head to_notify;		/* contexts whose waiters are to be woken */
-	struct list_head traced_groups;
+	struct list_head groups;		/* those whose own file is open */
 	struct vsimt_group *lossless;		/* the group whose full ring pauses the device */
 	struct vsimt_clock clock;
 	struct vsimt_engine engine;
@@ -56,6 +56,8 @@ struct vsimt_device {
 
 struct vsimt_device *vsimt_device_create(const struct vsimt_device_config *config,
 					 const char *name, char *why);
+void vsimt_device_add_group(struct vsimt_device *device, struct vsimt_group *group);
+void vsimt_device_drop_group(struct vsimt_device *device, struct vsimt_group *group);
 void vsimt_device_remove(struct vsimt_device *device);
 void vsimt_device_destroy(struct vsimt_device *device);
 

@@ -12,7 +12,6 @@ struct vsimt_group *vsimt_group_new(struct vsimt_account *device_account)
 	if (!group)
 		return NULL;
 	kref_init(&group->ref);
-	INIT_LIST_HEAD(&group->link);
 	group->account.parent = device_account;
 	vsimt_ring_init(&group->ring);
 	vsimt_object_made(VSIMT_OBJECT_GROUP);

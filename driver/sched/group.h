@@ -13,7 +13,7 @@ struct vsimt_group {
 	struct kref ref;		/* its own file, and those of its contexts */
 	struct vsimt_account account;
 	struct vsimt_fault first_fault;
-	struct list_head link;		/* on its device, while it is traced */
+	struct list_head link;		/* on its device */
 	u32 want;			/* VSIMT_TRACE_WANT_* */
 	u32 watched_sm;
 	struct vsimt_ring ring;

@@ -41,9 +41,7 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 		return -ENOMEM;
 
 	mutex_lock(&device->lock);
-	if (device->removed)
-		err = -ENODEV;
-	else if (group->ring.records)
+	if (group->ring.records)
 		err = -EBUSY;
 	else if (request->want & VSIMT_TRACE_WANT_ISSUES)
 		err = vsimt_sms_watch(device->sms, request->sm, request->from, request->to);
@@ -52,7 +50,6 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 		group->ring.size = size;
 		WRITE_ONCE(group->want, request->want);
 		group->watched_sm = request->sm;
-		list_add(&group->link, &device->traced_groups);
 		if (device->flags & VSIMT_DEVICE_PRIVATE)
 			device->lossless = group;
 	}
@@ -60,16 +57,6 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 	if (err)
 		kvfree(records);
 	return err;
-}
-
-/* Nobody can read any more. Takes the device's lock. */
-void vsimt_trace_stop(struct vsimt_device *device, struct vsimt_group *group)
-{
-	mutex_lock(&device->lock);
-	group->want = 0;
-	list_del(&group->link);
-	device->lossless = NULL;
-	vsimt_device_unlock(device);
 }
 
 /* A cleared record, to be committed; or NULL, and counted, if the ring is full. */
