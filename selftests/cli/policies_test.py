@@ -180,7 +180,7 @@ def test_block_orders() -> None:
 def row_sums(policy: str) -> Run:
     threads = 96 * 64
     return under(policy, {
-        "profile": "toy",
+        "profile": {"base": "toy", "l2_kib": 16, "dram_mb_per_s": 8000},
         "buffers": [{"name": "in", "type": "u32", "count": threads * 32},
                     {"name": "out", "type": "u32", "count": threads}],
         "ops": [{"name": "row_sums", "blocks": 96, "threads": 64,
@@ -193,6 +193,7 @@ def test_dyncta_throttles_only_blocks_that_wait_for_memory() -> None:
     full, throttled = row_sums("place=most-room").stats, row_sums("place=dyncta").stats
     assert throttled["achieved_occupancy"] < 0.7 * full["achieved_occupancy"]
     assert throttled["l1_hit_rate"] > full["l1_hit_rate"]
+    assert throttled["cycles"] < 0.8 * full["cycles"]
     holds = [op("k", 240, 100, 32)]
     assert near(end_us(streams("place=dyncta", holds), "k"), 1000, 0.03)
 
