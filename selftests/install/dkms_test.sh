@@ -13,7 +13,7 @@ release=$(cd "$(tools/vm/kernel 6.12)/../usr/lib/modules" && echo *)
 guest()
 {
 	"$top/tools/vm/run" --no-build --no-module --overlay --memory 4096 --kernel "$1" -- \
-		"$steps" "${@:2}"
+		env CCACHE_DIR="$tmp/ccache" PATH="/usr/lib/ccache:$PATH" "$steps" "${@:2}"
 }
 
 cp selftests/install/dkms_guest.sh build/vsimt_*_amd64.deb "$tmp"
@@ -23,7 +23,6 @@ cd "$tmp" || exit
 chmod -R go+rX .
 
 # Compiling under emulation takes very long. UML has the same paths, so it can fill a cache.
-export CCACHE_DIR=$tmp/ccache PATH=/usr/lib/ccache:$PATH
 check "fill the compiler's cache" guest uml warm "$release" "$("$top/tools/vm/kernel" 6.12)"
 check "the package installs, serves a user and goes away" guest 6.12 deb "$top"
 check "make install does the same" guest 6.12 clone "$top"
