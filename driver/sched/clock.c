@@ -32,6 +32,8 @@ void vsimt_timer_arm(struct vsimt_clock *clock, struct vsimt_timer *timer, u64 w
 		return;
 	timer->when = clamp(when, clock->now, max(clock->now, VSIMT_END_OF_TIME));
 	rb_add_cached(&timer->node, &clock->timers, timer_before);
+	/* Idle time ends here, however late the engine wakes. */
+	clock->sleeping_until = min(clock->sleeping_until, timer->when);
 }
 
 static void anchor(struct vsimt_clock *clock, ktime_t time)
@@ -58,10 +60,13 @@ void vsimt_clock_set_lockstep(struct vsimt_clock *clock, bool lockstep)
 /* The cycle at which a client's call happens. */
 u64 vsimt_clock_host(struct vsimt_clock *clock)
 {
+	/* The device keeps up while it sleeps: work stamped ahead of it could wait for ages. */
+	if (clock->sleeping_until) {
+		clock->now = max(clock->now,
+				 min(paid_cycle(clock, ktime_get()), clock->sleeping_until));
+		clock->settled = clock->now;
+	}
 	clock->host = max(clock->host, clock->now);
-	if (clock->sleeping_until)
-		clock->host = max(clock->host,
-				  min(paid_cycle(clock, ktime_get()), clock->sleeping_until));
 	return clock->host;
 }
 

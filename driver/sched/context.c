@@ -101,6 +101,7 @@ void vsimt_context_close(struct vsimt_context *context)
 	struct vsimt_stream *stream, *next;
 
 	mutex_lock(&device->lock);
+	vsimt_clock_host(&device->clock);
 	/* Leaving with work queued is no fault, so nothing is recorded. */
 	vsimt_context_blame(context, VSIMT_FAULT_CANCELLED, NULL);
 	vsimt_context_drop_work(context);

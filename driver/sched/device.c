@@ -167,12 +167,11 @@ void vsimt_device_unlock(struct vsimt_device *device)
 static void read_account(struct vsimt_device *device, const struct vsimt_account *account,
 			 struct vsimt_stats *stats)
 {
-	u64 now = vsimt_clock_host(&device->clock);
+	u64 host = vsimt_clock_host(&device->clock);
 
-	/* A lockstep host may be ahead of what has been simulated; a live one is not. */
-	vsimt_account_read(account, device->clock.lockstep ? device->clock.now : now,
-			   vsimt_engine_host_ns(&device->engine), stats);
-	stats->now = now;
+	vsimt_account_read(account, device->clock.now, vsimt_engine_host_ns(&device->engine),
+			   stats);
+	stats->now = host;
 	stats->evictions = vsimt_policies_evictions(device->policies);
 }
 

@@ -154,6 +154,8 @@ void vsimt_context_abort(struct vsimt_context *context)
 void vsimt_context_end(struct vsimt_context *context, enum vsimt_fault_code code,
 		       const struct vsimt_job *job)
 {
+	/* A sleeping device first catches up with the host. */
+	vsimt_clock_host(&context->device->clock);
 	if (vsimt_context_blame(context, code, job))
 		vsimt_context_abort(context);
 }
