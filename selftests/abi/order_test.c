@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What each operation does, and when, under both clocks. */
+#include <sched.h>
+
 #include "fixture.h"
 
 /* Far longer than any latency. */
@@ -200,6 +202,27 @@ CASE(live_work_overlaps_a_hold_that_came_before)
 	usleep(10000);
 	EXPECT_TRUE(computes(&c, 0, 1));
 	EXPECT_FALSE(is_done(&c, seq));
+}
+
+/* Otherwise later work would wait until a busy device had simulated the delay. */
+CASE(live_time_stands_while_the_device_waits_for_a_cpu)
+{
+	uint64_t late = vsimt_ns_to_cycles(SECOND / 5, small_profile().clock_mhz);
+	struct sched_param lowest = { .sched_priority = 1 };
+	struct client c = open_private(0);
+	uint64_t *at = new_buffer(&c, PAGE), until;
+	struct args args = {};
+	struct vsimt_op ops[2];
+
+	vsimt_prep_timestamp(&ops[0], 0, at);
+	vsimt_prep_launch(&ops[1], 0, c.program, K_ENDLESS, 8, 512, &args, sizeof(args));
+	usleep(10000);
+	must(sched_setscheduler(0, SCHED_FIFO, &lowest));
+	must(vsimt_submit(c.context, ops, 2, NULL));
+	for (until = vsimt_deadline(SECOND / 5); vsimt_deadline(0) < until;)
+		;
+	must(vsimt_wait_seq(c.context, 1));
+	EXPECT_GT(late / 2, info_of(c.fd).now - *at);
 }
 
 CASE(copies_and_fills_touch_their_bytes_alone)
