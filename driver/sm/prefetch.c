@@ -43,6 +43,8 @@ void vsimt_sm_prefetch_warps(const struct vsimt_sm *sm)
 	const struct vsimt_scheduler *scheduler;
 	u32 i, count = 0;
 
+	if (list_empty(&sm->running))
+		return;
 	vsimt_for_each_scheduler(scheduler, sm) {
 		vsimt_for_each_bit(slot, scheduler->resident) {
 			due[count] = vsimt_scheduler_warp(scheduler, slot);

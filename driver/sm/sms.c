@@ -8,7 +8,7 @@
 #include "sm/array.h"
 
 /* Instructions in a window that pay for waking other workers. */
-#define PARALLEL_WORK		6000
+#define PARALLEL_WORK		3000
 
 bool vsimt_sms_have_avx2(void)
 {

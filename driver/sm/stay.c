@@ -6,7 +6,9 @@
 #include "sm/sm.h"
 
 /* Setting up a warp takes about as long as this many instructions. */
-#define WARP_WORK 4
+#define WARP_WORK		4
+/* And its state is cleared at about this many bytes a nanosecond. */
+#define BYTES_PER_EFFORT	8
 
 /* Blocks mostly come in order, so search from the end. */
 static void add_by_cycle(struct list_head *list, struct vsimt_tenant *block, u64 cycle)
@@ -82,6 +84,8 @@ void vsimt_sm_arrive(struct vsimt_tenant *block)
 	u32 work = block->cta.launch->warps * WARP_WORK;
 	bool fresh = !block->built;
 
+	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT +
+			   block->cta.launch->warps * block->stride / BYTES_PER_EFFORT);
 	list_move_tail(&block->cta.link, &sm->running);
 	block->stage = VSIMT_TENANT_RUNNING;
 	block->cta.counters = (struct vsimt_counters){};
@@ -95,7 +99,6 @@ void vsimt_sm_arrive(struct vsimt_tenant *block)
 	if (!block->live)
 		end_block(block, now);
 	sm->work += work;
-	sm->step.effort += work * VSIMT_ISSUE_EFFORT;
 }
 
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now)
