@@ -9,7 +9,7 @@
 #include "sm/scheduler.h"
 
 /* Nanoseconds of host time, roughly, after which an FPU section ends. */
-#define VSIMT_SECTION_EFFORT	30000
+#define VSIMT_SECTION_EFFORT	20000
 /* The effort of an ordinary instruction, with its cache misses on the host. */
 #define VSIMT_ISSUE_EFFORT	50
 
