@@ -30,11 +30,16 @@ int vsimt_fail(int error, const char *format, ...)
 
 const char *vsimt_fault_name(uint32_t code)
 {
-	const char *meanings[VSIMT_FAULT_COUNT];
+#define FAULT(name, meaning) { VSIMT_FAULT_##name, meaning },
+	static const struct {
+		uint32_t code;
+		const char *meaning;
+	} faults[] = { VSIMT_FAULT_CODES(FAULT) };
 
-#define SET_MEANING(name, meaning) meanings[VSIMT_FAULT_##name] = (meaning);
-	VSIMT_FAULT_CODES(SET_MEANING)
-	return code < VSIMT_FAULT_COUNT ? meanings[code] : "unknown fault";
+	for (size_t i = 0; i < VSIMT_FAULT_COUNT; i++)
+		if (faults[i].code == code)
+			return faults[i].meaning;
+	return "unknown fault";
 }
 
 int vsimt_describe_fault(const struct vsimt_fault *fault, char *text, size_t size)
