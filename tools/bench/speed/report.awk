@@ -81,10 +81,8 @@ function targets(    all) {
 	target("Functional mode", mean_rate("functional", all), "at least", 80, "%.1f M/s")
 	target("sgemm 256, time against PoCL's",
 	       best["timed", "sgemm:256"] / best["pocl", "sgemm:256"], "at most", 6, "%.2fx")
-	if (seen["oclgrind"])
-		target("sgemm 256, speed against Oclgrind's",
-		       best["oclgrind", "sgemm:256"] / best["timed", "sgemm:256"], "at least", 200,
-		       "%.0fx")
+	target("sgemm 256, speed against Oclgrind's",
+	       best["oclgrind", "sgemm:256"] / best["timed", "sgemm:256"], "at least", 200, "%.0fx")
 	if (seen["full-2"]) {
 		target("Two workers against one, v100", mean_ratio("full-1", "full-2", tenfold),
 		       "at least", 1.5, "%.2fx")
