@@ -44,6 +44,8 @@ warm)
 	;;
 deb)
 	provide_kernel "$(uname -r)" "$VSIMT_KDIR"
+	# Indexing every man page takes minutes under emulation.
+	rm -f /var/lib/man-db/auto-update
 	dpkg -i vsimt_*.deb
 	serves_a_user "$2"
 	dpkg --purge vsimt
