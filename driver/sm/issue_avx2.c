@@ -9,6 +9,8 @@
  */
 #include "sm/issue.h"
 
+#ifndef __CHECKER__	/* sparse has no vector types */
+
 #define VEC_KEYS	16
 #define VECS		(VSIMT_KEY_SLOTS / VEC_KEYS)
 #define SLOT_MASK	(VSIMT_KEY_SLOTS - 1)
@@ -300,3 +302,5 @@ void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until)
 			sprint(sm, scheduler, horizon(sm, scheduler, until));
 	}
 }
+
+#endif /* __CHECKER__ */
