@@ -12,6 +12,7 @@
  * a preemption, a policy's tick, or the end of a lockstep wait.
  */
 #include <linux/freezer.h>
+#include <linux/hrtimer.h>
 #include <linux/kthread.h>
 
 #include "policy/policy.h"

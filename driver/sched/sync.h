@@ -3,7 +3,7 @@
 #ifndef VSIMT_SCHED_SYNC_H
 #define VSIMT_SCHED_SYNC_H
 
-#include <linux/ktime.h>
+#include <linux/hrtimer.h>
 #include <linux/list.h>
 #include <linux/wait.h>
 
