@@ -237,10 +237,11 @@ static void call_external(struct lowering *l, const char *name, const struct wor
 /* Take operand *@n if it is a (list). A list of one constant has lost its parentheses. */
 static struct ptx_exprs take_list(struct lowering *l, unsigned int *n)
 {
-	struct ptx_expr *expr = l->statement->operands + *n;
+	struct ptx_expr *expr;
 
-	if (*n >= l->statement->nr_operands || expr->name)
+	if (*n >= l->statement->nr_operands || l->statement->operands[*n].name)
 		return (struct ptx_exprs){};
+	expr = &l->statement->operands[*n];
 	ptx_operand(l, (*n)++);
 	if (expr->kind == PTX_EXPR_LIST)
 		return (struct ptx_exprs){ .at = expr->items, .count = expr->count };
