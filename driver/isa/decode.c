@@ -100,13 +100,13 @@ static u32 count_preds(const struct vsimt_insn *code, u32 nr_insns)
 	return highest + 1;
 }
 
-static void add_read(struct vsimt_decoded *op, u16 slot)
+static void add_wait(struct vsimt_decoded *op, u16 slot)
 {
-	for (u32 i = 0; i < op->nr_reads; i++)
-		if (op->reads[i] == slot)
+	for (u32 i = 0; i < op->nr_waits; i++)
+		if (op->waits[i] == slot)
 			return;
-	if (slot)
-		op->reads[op->nr_reads++] = slot;
+	if (slot && op->nr_waits < VSIMT_OP_MAX_WAITS)
+		op->waits[op->nr_waits++] = slot;
 }
 
 /* Predicates take the first slots, so that VSIMT_PT is slot 0. Registers follow. */
@@ -126,14 +126,23 @@ static void list_slots(struct vsimt_decoded *op, u32 nr_preds)
 		u16 operand = vsimt_field_value(insn, field);
 
 		if (vsimt_opcodes[insn->op].shapes[field] == VSIMT_SHAPE_Q)
-			op->carry = operand;
+			op->also = operand;
 		else if (is_predicate(insn, field))
-			add_read(op, operand & ~VSIMT_PRED_NOT);
+			add_wait(op, operand & ~VSIMT_PRED_NOT);
 		else if (operand < VSIMT_OPERAND_IMM)
 			for (u32 i = 0; i < vsimt_field_words(insn, field); i++)
-				add_read(op, nr_preds + operand + i);
+				add_wait(op, nr_preds + operand + i);
 	}
-	add_read(op, insn->guard & ~VSIMT_PRED_NOT);
+	add_wait(op, insn->guard & ~VSIMT_PRED_NOT);
+
+	if (op->nr_writes + !!op->also > 2)
+		op->traits |= VSIMT_TRAIT_MANY_WRITES;
+	if (!op->also && op->nr_writes)
+		op->also = op->write + op->nr_writes - 1;
+	/* Waiting for the destinations too makes results arrive in order. */
+	for (u32 i = 0; i < op->nr_writes; i++)
+		add_wait(op, op->write + i);
+	add_wait(op, op->also);
 }
 
 static enum vsimt_unit unit_of(const struct vsimt_insn *insn)
@@ -161,7 +170,7 @@ static void decode_insn(const struct decoder *dec, const struct vsimt_kernel *ke
 	*op = (struct vsimt_decoded){
 		.insn = *insn,
 		.unit = unit_of(insn),
-		.d = operand_offset(dec, insn, VSIMT_FIELD_D),
+		.d = vsimt_field_words(insn, VSIMT_FIELD_D) ? insn->d : 0,
 		.a = operand_offset(dec, insn, VSIMT_FIELD_A),
 		.b = operand_offset(dec, insn, VSIMT_FIELD_B),
 		.c = operand_offset(dec, insn, VSIMT_FIELD_C),

@@ -120,6 +120,7 @@ static enum vsimt_form param_form(struct vsimt_decoded *op, const struct vsimt_k
 static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)
 {
 	const struct vsimt_insn *insn = &op->insn;
+	bool wide = vsimt_insn_bytes(insn) == 8;
 
 	if (insn->flags & (VSIMT_F_ORDERED | VSIMT_F_WIDE) || !(BIT(insn->type) & (WORD | PAIR)) ||
 	    vsimt_insn_bytes(insn) > 8)
@@ -129,12 +130,19 @@ static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_
 	case VSIMT_F_PARAM:
 		return param_form(op, kernel);
 	case VSIMT_F_SHARED:
-		return VSIMT_FORM_SHARED;
+		return wide ? VSIMT_FORM_SHARED64 : VSIMT_FORM_SHARED;
 	case VSIMT_F_LOCAL:
-		return vsimt_insn_bytes(insn) == 4 ? VSIMT_FORM_LOCAL : VSIMT_FORM_MEMORY;
+		return wide ? VSIMT_FORM_MEMORY : VSIMT_FORM_LOCAL;
 	default:
-		return VSIMT_FORM_GLOBAL;
+		return wide ? VSIMT_FORM_GLOBAL64 : VSIMT_FORM_GLOBAL;
 	}
+}
+
+/* __syncthreads(): every warp of the block waits at barrier 0. */
+static enum vsimt_form barrier_form(const struct vsimt_insn *insn)
+{
+	return insn->op == VSIMT_OPC_BAR && insn->mode == VSIMT_BAR_SYNC &&
+	       insn->a == VSIMT_I(0) && insn->b == VSIMT_I(0) ? VSIMT_FORM_SYNC : VSIMT_FORM_BARRIER;
 }
 
 static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)
@@ -159,7 +167,7 @@ static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kern
 	case VSIMT_OPC_MATCH ... VSIMT_OPC_SYNCWARP:
 		return VSIMT_FORM_COLLECTIVE;
 	case VSIMT_OPC_BAR ... VSIMT_OPC_BARVOTE:
-		return VSIMT_FORM_BARRIER;
+		return barrier_form(&op->insn);
 	case VSIMT_OPC_BRA:
 		return VSIMT_FORM_BRA;
 	case VSIMT_OPC_EXIT:

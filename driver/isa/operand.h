@@ -14,6 +14,12 @@
 	     lane##_left && (lane = __builtin_ctz(lane##_left), true); \
 	     lane##_left &= lane##_left - 1)
 
+/* The lowest of @lanes. It is a lane even if a test for none was mispredicted. */
+static __always_inline u32 vsimt_first_lane(u32 lanes)
+{
+	return __builtin_ctz(lanes | BIT(VSIMT_WARP_SIZE - 1));
+}
+
 /* Predicate operand @pred, as a mask of lanes. */
 static __always_inline u32 vsimt_pred(const struct vsimt_warp_state *warp, u8 pred)
 {
@@ -43,7 +49,7 @@ static __always_inline const struct vsimt_row *vsimt_source(const struct vsimt_w
 static __always_inline struct vsimt_row *vsimt_dest(const struct vsimt_warp_state *warp,
 						    const struct vsimt_decoded *op)
 {
-	return (void *)warp->regs + op->d;
+	return warp->regs + op->d;
 }
 
 static __always_inline u64 vsimt_lane_of(const struct vsimt_row *row, u32 lane, bool wide)

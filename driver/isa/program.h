@@ -15,26 +15,27 @@ struct vsimt_row {
 };
 
 #define VSIMT_ROW_BYTES		((int)sizeof(struct vsimt_row))
-#define VSIMT_OP_MAX_READS	8
+#define VSIMT_OP_MAX_WAITS	8
 
-/* Which operands have 64 bits, and whether a comparison's result is negated. */
+/* Which operands have 64 bits, whether it writes over two slots, and whether it negates. */
 #define VSIMT_TRAIT_WIDE_D	BIT(0)
 #define VSIMT_TRAIT_WIDE_A	BIT(1)
 #define VSIMT_TRAIT_WIDE_B	BIT(2)
 #define VSIMT_TRAIT_WIDE_C	BIT(3)
+#define VSIMT_TRAIT_MANY_WRITES	BIT(6)
 #define VSIMT_TRAIT_NEGATE	BIT(7)
 
 /**
  * struct vsimt_decoded - a decoded instruction
  * @form: the case of vsimt_step() that runs it
  * @unit: &enum vsimt_unit, never VSIMT_UNIT_ALU
- * @nr_reads: entries in @reads
+ * @traits: VSIMT_TRAIT_*
+ * @nr_waits: entries in @waits
  * @nr_writes: consecutive slots written from @write on, 0 to 4
  * @write: first scoreboard slot written, or 0
- * @carry: slot of a second destination, or 0
- * @traits: VSIMT_TRAIT_*
- * @reads: slots read, guard included, padded with 0
- * @d: where the destination is, for vsimt_dest()
+ * @also: the slot of a second destination, or else the last one written
+ * @d: the destination's register
+ * @waits: slots read, guard included; then those written, as far as they fit; then 0
  * @a: where the first source is, for vsimt_source()
  * @b: the same for the second
  * @c: the same for the third
@@ -48,13 +49,14 @@ struct vsimt_row {
 struct vsimt_decoded {
 	u8 form;
 	u8 unit;
-	u8 nr_reads;
+	u8 traits;
+	u8 nr_waits;
 	u8 nr_writes;
 	u16 write;
-	u8 carry;
-	u8 traits;
-	u16 reads[VSIMT_OP_MAX_READS];
-	s32 d, a, b, c, e;
+	u16 also;
+	u16 d;
+	u16 waits[VSIMT_OP_MAX_WAITS];
+	s32 a, b, c, e;
 	u32 target;
 	struct vsimt_insn insn;
 } __aligned(64);

@@ -23,8 +23,9 @@ enum vsimt_event vsimt_run_collective(struct vsimt_warp_state *warp, const struc
 				      u32 lanes, struct vsimt_step *out);
 enum vsimt_event vsimt_run_barrier(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 				   u32 lanes, struct vsimt_step *out);
-enum vsimt_event vsimt_run_exit(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
-				u32 lanes, struct vsimt_step *out);
+enum vsimt_event vsimt_run_partial_exit(struct vsimt_warp_state *warp,
+					const struct vsimt_decoded *op, u32 lanes,
+					struct vsimt_step *out);
 enum vsimt_event vsimt_run_control(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
 				   u32 lanes, struct vsimt_step *out, u64 now);
 

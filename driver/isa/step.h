@@ -73,12 +73,12 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 }
 
 /* The operands of vsimt_step(), for the vec that the loop is at. */
-#define A	vec_of(a, i)
-#define B	vec_of(b, i)
+#define A	vec_of(vsimt_source(warp, op->a), i)
+#define B	vec_of(vsimt_source(warp, op->b), i)
 #define C	vec_of(vsimt_source(warp, op->c), i)
 #define E	vec_of(vsimt_source(warp, op->e), i)
-#define A_HIGH	vec_of(a + 1, i)
-#define B_HIGH	vec_of(b + 1, i)
+#define A_HIGH	vec_of(vsimt_source(warp, op->a) + 1, i)
+#define B_HIGH	vec_of(vsimt_source(warp, op->b) + 1, i)
 #define C_HIGH	vec_of(vsimt_source(warp, op->c) + 1, i)
 
 /**
@@ -93,21 +93,23 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 						   struct vsimt_step *out, u64 now)
 {
 	const struct vsimt_decoded *op = warp->op;
-	const struct vsimt_row *a = vsimt_source(warp, op->a), *b = vsimt_source(warp, op->b);
-	u32 lanes = warp->active & vsimt_pred(warp, op->insn.guard), pred;
+	u32 lanes = warp->active, pred;
 	enum vsimt_event event = VSIMT_EVENT_NONE;
 	vec low[ROW_VECS], high[ROW_VECS], outside;
 	struct vsimt_halves halves;
 
-	if (!lanes)
-		goto next;
+	if (unlikely(op->insn.guard != VSIMT_PT)) {
+		lanes &= vsimt_pred(warp, op->insn.guard);
+		if (!lanes)
+			goto next;
+	}
 
 	switch (op->form) {
 	case VSIMT_FORM_MOV:
 		ROW_SET(low, A);
 		goto store;
 	case VSIMT_FORM_SELP:
-		ROW_SET(low, vec_pick(vec_from_lanes(vsimt_pred(warp, op->insn.c), i), A, B));
+		ROW_SET(low, vec_merge(vsimt_pred(warp, op->insn.c), i, A, B));
 		goto store;
 	case VSIMT_FORM_ADD:
 		ROW_SET(low, A + B);
@@ -228,26 +230,31 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		goto store_pair;
 
 	case VSIMT_FORM_SHARED:
-		if (lanes != VSIMT_ALL_LANES || !shared_halves(&halves, warp, op, out))
-			goto memory;
-		event = VSIMT_EVENT_SHARED;
-		goto halves;
+		if (shared_halves(&halves, warp, op, lanes, 4, out))
+			goto words;
+		goto memory;
+	case VSIMT_FORM_SHARED64:
+		if (shared_halves(&halves, warp, op, lanes, 8, out))
+			goto pairs;
+		goto memory;
 	case VSIMT_FORM_LOCAL:
-		if (lanes != VSIMT_ALL_LANES || !local_halves(&halves, warp, op, out))
-			goto memory;
-		event = VSIMT_EVENT_LOCAL;
-		goto halves;
+		if (local_halves(&halves, warp, op, lanes, out))
+			goto words;
+		goto memory;
 	case VSIMT_FORM_GLOBAL:
-		if (lanes != VSIMT_ALL_LANES || !global_halves(&halves, warp, op, out))
-			goto memory;
-		event = (op->insn.flags & VSIMT_F_SPACE) == VSIMT_F_CONST ? VSIMT_EVENT_CONST :
-									    VSIMT_EVENT_GLOBAL;
-		goto halves;
+		if (global_halves(&halves, warp, op, lanes, 4, out))
+			goto words;
+		goto memory;
+	case VSIMT_FORM_GLOBAL64:
+		if (global_halves(&halves, warp, op, lanes, 8, out))
+			goto pairs;
+		goto memory;
 
 	case VSIMT_FORM_SHFL:
 		if (lanes != VSIMT_ALL_LANES)
 			goto collective;
-		ROW_SET(low, vec_gather(a, vsimt_shuffle_source(warp, op, i, &outside)));
+		ROW_SET(low, vec_gather(vsimt_source(warp, op->a),
+					vsimt_shuffle_source(warp, op, i, &outside)));
 		goto store;
 	case VSIMT_FORM_BALLOT:
 		if (lanes != VSIMT_ALL_LANES)
@@ -259,9 +266,16 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		step_branch(warp, op, lanes);
 		return VSIMT_EVENT_NONE;
 	case VSIMT_FORM_EXIT:
-		return vsimt_run_exit(warp, op, lanes, out);
+		warp->live &= ~lanes;
+		return warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
+	case VSIMT_FORM_SYNC:
+		if (lanes != VSIMT_ALL_LANES)
+			goto barrier;
+		out->arrival = (struct vsimt_arrival){ .threads = VSIMT_WARP_SIZE, .waits = true };
+		warp->op = op + 1;
+		return VSIMT_EVENT_BARRIER;
 	case VSIMT_FORM_BARRIER:
-		return vsimt_run_barrier(warp, op, lanes, out);
+		goto barrier;
 	case VSIMT_FORM_COLLECTIVE:
 		goto collective;
 	case VSIMT_FORM_CONTROL:
@@ -275,6 +289,8 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		goto next;
 	}
 
+barrier:
+	return vsimt_run_barrier(warp, op, lanes, out);
 collective:
 	return vsimt_run_collective(warp, op, lanes, out);
 floating:
@@ -283,17 +299,22 @@ floating:
 memory:
 	event = vsimt_run_memory(warp, op, lanes, out);
 	goto next;
-halves:
+words:
+	event = halves.event;
 	if (op->insn.op == VSIMT_OPC_ST) {
-		store_halves(&halves, b);
+		store_words(&halves, vsimt_source(warp, op->b), lanes);
 		goto next;
-	}
-	if (halves.size == 8) {
-		load_pairs(&halves, low, high);
-		goto store_pair;
 	}
 	load_words(&halves, low);
 	goto store;
+pairs:
+	event = halves.event;
+	if (op->insn.op == VSIMT_OPC_ST) {
+		store_pairs(&halves, vsimt_source(warp, op->b), lanes);
+		goto next;
+	}
+	load_pairs(&halves, low, high);
+	goto store_pair;
 store_pred:
 	vsimt_set_pred(warp, op->insn.d, lanes, op->traits & VSIMT_TRAIT_NEGATE ? ~pred : pred);
 	goto next;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The inline loads and stores: 4 or 8 bytes for each lane of a full warp, where
- * each half of the warp touches one element, or each touches sixteen consecutive
- * ones. That covers rows, broadcasts and tiles. All else, faults included, is
- * left to vsimt_run_memory().
+ * The inline loads and stores: 4 or 8 bytes for each lane, where each half of the
+ * warp touches one element, or each touches sixteen consecutive ones. That covers
+ * rows, broadcasts and tiles. All else, faults included, is left to
+ * vsimt_run_memory(). Each function that finds halves returns false for that.
  */
 #ifndef VSIMT_ISA_STEP_MEMORY_H
 #define VSIMT_ISA_STEP_MEMORY_H
@@ -17,14 +17,14 @@
 
 /**
  * struct vsimt_halves - a regular access
- * @size: what each lane touches
- * @bytes: what each half touches: @size, or HALF_LANES times that
+ * @bytes: what each half touches: one element, or HALF_LANES of them
  * @at: where each half's bytes lie on the host
+ * @event: what to report once it is done
  */
 struct vsimt_halves {
-	u32 size;
 	u32 bytes;
 	u8 *at[2];
+	enum vsimt_event event;
 };
 
 static __always_inline bool row_is_uniform(const struct vsimt_row *row)
@@ -36,75 +36,117 @@ static __always_inline bool row_is_uniform(const struct vsimt_row *row)
 	return vec_is_zero(differ);
 }
 
-static __always_inline bool find_halves(struct vsimt_halves *x, const struct vsimt_decoded *op,
-					const struct vsimt_row *addresses)
+static __always_inline bool has_stride(const struct vsimt_row *addresses, u32 stride)
 {
-	u32 stride = addresses->lane[1] - addresses->lane[0];
-	vec differ;
+	vec differ = vec_splat(0);
 
-	x->size = op->traits & (VSIMT_TRAIT_WIDE_D | VSIMT_TRAIT_WIDE_B) ? 8 : 4;
-	differ = vec_splat(stride & ~x->size);
 	for_each_vec(i)
-		differ |= (vec_of(addresses, i) - addresses->lane[i * VEC_LANES & HALF_LANES]) ^
-			  vec_lane_ids(i) % HALF_LANES * stride;
-	x->bytes = x->size + (HALF_LANES - 1) * stride;
+		differ |= (vec_of(addresses, i) - vec_lane_ids(i) % HALF_LANES * stride) ^
+			  addresses->lane[i * VEC_LANES & HALF_LANES];
 	return vec_is_zero(differ);
 }
 
+static __always_inline bool find_halves(struct vsimt_halves *x, const struct vsimt_row *addresses,
+					u32 size)
+{
+	if (addresses->lane[0] == addresses->lane[1]) {
+		x->bytes = size;
+		return has_stride(addresses, 0);
+	}
+	x->bytes = size * HALF_LANES;
+	return has_stride(addresses, size);
+}
+
+/* Under speculation, halves that are out of range lie at its start. */
 static __always_inline bool place_halves(struct vsimt_halves *x, const struct vsimt_range *range,
-					 u64 first, u64 second, struct vsimt_step *out)
+					 u64 first, u64 second, u32 size)
+{
+	u64 furthest = max(first - range->address, second - range->address);
+	u64 limit = vsimt_range_limit(range, x->bytes), inside;
+
+	if (unlikely(furthest >= limit || (first | second) & (size - 1)))
+		return false;
+	inside = array_index_mask_nospec(furthest, limit);
+	x->at[0] = range->bytes + ((first - range->address) & inside);
+	x->at[1] = range->bytes + ((second - range->address) & inside);
+	return true;
+}
+
+static __always_inline void report_halves(struct vsimt_halves *x, enum vsimt_event event, u64 first,
+					  u64 second, struct vsimt_step *out)
 {
 	bool adjacent = second == first + x->bytes;
 
-	x->at[0] = vsimt_range_at(range, first, x->bytes);
-	x->at[1] = vsimt_range_at(range, second, x->bytes);
 	out->spans[0] = (struct vsimt_span){ first, x->bytes << adjacent };
 	out->spans[1] = (struct vsimt_span){ second, x->bytes };
 	out->nr_spans = 2 - (adjacent | (second == first));
-	return likely(x->at[0] && x->at[1] && !((first | second) & (x->size - 1)));
+	x->event = event;
 }
 
+/* Inactive lanes mostly hold regular addresses too, and do no harm if nothing is reported. */
 static __always_inline bool shared_halves(struct vsimt_halves *x,
 					  const struct vsimt_warp_state *warp,
-					  const struct vsimt_decoded *op, struct vsimt_step *out)
+					  const struct vsimt_decoded *op, u32 lanes, u32 size,
+					  struct vsimt_step *out)
 {
 	const struct vsimt_row *row = vsimt_source(warp, op->a);
 	struct vsimt_range range = vsimt_shared_range(warp->cta);
+	u32 first = row->lane[0] + op->insn.imm, second = row->lane[HALF_LANES] + op->insn.imm;
 
-	return find_halves(x, op, row) &&
-	       place_halves(x, &range, row->lane[0] + op->insn.imm,
-			    row->lane[HALF_LANES] + op->insn.imm, out);
+	if (!find_halves(x, row, size) || !place_halves(x, &range, first, second, size))
+		return false;
+	if (likely(max(first, second) - min(first, second) + x->bytes <= out->one_pass)) {
+		x->event = VSIMT_EVENT_NONE;
+		return lanes == VSIMT_ALL_LANES || op->insn.op == VSIMT_OPC_LD ||
+		       (size == 4 && x->bytes > 4);
+	}
+	report_halves(x, VSIMT_EVENT_SHARED, first, second, out);
+	return lanes == VSIMT_ALL_LANES;
 }
 
+/* A lane that acts for its whole block counts as two equal halves. */
 static __always_inline bool global_halves(struct vsimt_halves *x,
 					  const struct vsimt_warp_state *warp,
-					  const struct vsimt_decoded *op, struct vsimt_step *out)
+					  const struct vsimt_decoded *op, u32 lanes, u32 size,
+					  struct vsimt_step *out)
 {
 	const struct vsimt_row *rows = vsimt_source(warp, op->a);
-	u32 first = rows->lane[0], second = rows->lane[HALF_LANES];
-	u64 base = ((u64)rows[1].lane[0] << 32) + op->insn.imm;
+	u64 first, second;
 
-	/* Low words that wrap round are not consecutive addresses. */
-	if (!row_is_uniform(rows + 1) || !find_halves(x, op, rows) ||
-	    max(first, second) > U32_MAX - x->bytes)
+	if (likely(lanes == VSIMT_ALL_LANES)) {
+		/* Low words that wrap round are not consecutive addresses. */
+		if (!row_is_uniform(rows + 1) || !find_halves(x, rows, size) ||
+		    max(rows->lane[0], rows->lane[HALF_LANES]) > U32_MAX - x->bytes)
+			return false;
+		first = vsimt_lane_of(rows, 0, true) + op->insn.imm;
+		second = vsimt_lane_of(rows, HALF_LANES, true) + op->insn.imm;
+	} else if (!(lanes & (lanes - 1))) {
+		x->bytes = size;
+		first = vsimt_lane_of(rows, vsimt_first_lane(lanes), true) + op->insn.imm;
+		second = first;
+	} else {
 		return false;
-	return place_halves(x, vsimt_vm_find(warp->cta->grid->vm, base + first), base + first,
-			    base + second, out);
+	}
+	report_halves(x, (op->insn.flags & VSIMT_F_SPACE) == VSIMT_F_CONST ? VSIMT_EVENT_CONST :
+		      VSIMT_EVENT_GLOBAL, first, second, out);
+	return place_halves(x, vsimt_vm_find(warp->cta->grid->vm, first), first, second, size);
 }
 
 /* One word of every lane's local memory is a row. */
 static __always_inline bool local_halves(struct vsimt_halves *x,
 					 const struct vsimt_warp_state *warp,
-					 const struct vsimt_decoded *op, struct vsimt_step *out)
+					 const struct vsimt_decoded *op, u32 lanes,
+					 struct vsimt_step *out)
 {
 	const struct vsimt_row *row = vsimt_source(warp, op->a);
 	struct vsimt_range range = vsimt_space_range(warp, VSIMT_F_LOCAL, 0);
 	u64 offset = vsimt_local_offset(row->lane[0] + op->insn.imm, 0);
 
 	range.size = vsimt_local_offset(round_down(range.size, 4), 0);
-	x->size = 4;
 	x->bytes = 4 * HALF_LANES;
-	return row_is_uniform(row) && place_halves(x, &range, offset, offset + x->bytes, out);
+	report_halves(x, VSIMT_EVENT_LOCAL, offset, offset + x->bytes, out);
+	return lanes == VSIMT_ALL_LANES && row_is_uniform(row) &&
+	       place_halves(x, &range, offset, offset + x->bytes, 4);
 }
 
 /* Where the @i-th vec's lanes lie, if they are @stride bytes apart. */
@@ -132,21 +174,44 @@ static __always_inline void load_pairs(const struct vsimt_halves *x, vec *low, v
 	}
 }
 
-/* Where lanes share an element, the highest wins. */
-static __always_inline void store_halves(const struct vsimt_halves *x, const struct vsimt_row *rows)
+/* Where lanes share an element, the highest wins. There are all of them, or one. */
+static __always_inline void store_elements(const struct vsimt_halves *x,
+					   const struct vsimt_row *rows, u32 lanes, u32 size)
 {
-	if (x->bytes == x->size) {
-		for (u32 word = 0; word < x->size / 4; word++) {
+	u32 last = lanes == VSIMT_ALL_LANES ? VSIMT_WARP_SIZE - 1 : vsimt_first_lane(lanes);
+
+	for (u32 word = 0; word < size / 4; word++) {
+		if (lanes == VSIMT_ALL_LANES)
 			((u32 *)x->at[0])[word] = rows[word].lane[HALF_LANES - 1];
-			((u32 *)x->at[1])[word] = rows[word].lane[VSIMT_WARP_SIZE - 1];
-		}
-	} else if (x->size == 4) {
-		for_each_vec(i)
-			vec_store(vec_at(x, i, 4), vec_of(rows, i));
-	} else {
-		for_each_vec(i)
-			vec_store_pairs(vec_at(x, i, 8), vec_of(rows, i), vec_of(rows + 1, i));
+		((u32 *)x->at[1])[word] = rows[word].lane[last];
 	}
+}
+
+/* Inactive lanes' words are written back, so only shared memory may come here with any. */
+static __always_inline void store_words(const struct vsimt_halves *x, const struct vsimt_row *row,
+					u32 lanes)
+{
+	if (x->bytes == 4) {
+		store_elements(x, row, lanes, 4);
+		return;
+	}
+	for_each_vec(i) {
+		void *at = vec_at(x, i, 4);
+
+		vec_store(at, likely(lanes == VSIMT_ALL_LANES) ? vec_of(row, i) :
+			  vec_merge(lanes, i, vec_of(row, i), vec_load(at)));
+	}
+}
+
+static __always_inline void store_pairs(const struct vsimt_halves *x, const struct vsimt_row *rows,
+					u32 lanes)
+{
+	if (x->bytes == 8) {
+		store_elements(x, rows, lanes, 8);
+		return;
+	}
+	for_each_vec(i)
+		vec_store_pairs(vec_at(x, i, 8), vec_of(rows, i), vec_of(rows + 1, i));
 }
 
 #endif /* VSIMT_ISA_STEP_MEMORY_H */

@@ -275,11 +275,16 @@ enum vsimt_event vsimt_run_barrier(struct vsimt_warp_state *warp, const struct v
 	return carry_on(warp, op, lanes, out);
 }
 
-enum vsimt_event vsimt_run_exit(struct vsimt_warp_state *warp, const struct vsimt_decoded *op,
-				u32 lanes, struct vsimt_step *out)
+/* @lanes have exited, and others are still live. */
+enum vsimt_event vsimt_run_partial_exit(struct vsimt_warp_state *warp,
+					const struct vsimt_decoded *op, u32 lanes,
+					struct vsimt_step *out)
 {
-	warp->live &= ~lanes;
-	return warp->live ? carry_on(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
+	if (lanes == warp->active || warp->nr_paths || warp->syncing)
+		return carry_on(warp, op, lanes, out);
+	warp->active &= ~lanes;
+	vsimt_flow_next(warp, op);
+	return VSIMT_EVENT_NONE;
 }
 
 /**

@@ -45,7 +45,7 @@ static __always_inline void row_store(struct vsimt_row *row, const vec *values, 
 	} else {
 		for_each_vec(i)
 			vec_store(&row->lane[i * VEC_LANES],
-				  vec_pick(vec_from_lanes(lanes, i), values[i], vec_of(row, i)));
+				  vec_merge(lanes, i, values[i], vec_of(row, i)));
 	}
 }
 

@@ -71,6 +71,13 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 	return (u32)__builtin_ia32_movmskps256((vsimt_f32x8)mask) << i * VEC_LANES;
 }
 
+static __always_inline vec vec_merge(u32 lanes, u32 i, vec a, vec b)
+{
+	vec signs = vec_splat(lanes) << (VSIMT_WARP_SIZE - 1 - vec_lane_ids(i));
+
+	return (vec)__builtin_ia32_blendvps256((vsimt_f32x8)b, (vsimt_f32x8)a, (vsimt_f32x8)signs);
+}
+
 static __always_inline bool vec_is_zero(vec a)
 {
 	return __builtin_ia32_ptestz256((vsimt_s64x4)a, (vsimt_s64x4)a);

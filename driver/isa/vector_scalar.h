@@ -55,6 +55,12 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 	return mask >> 31 << i;
 }
 
+/* @a in those of the @i-th vec's lanes that are in @lanes, and @b in the others. */
+static __always_inline vec vec_merge(u32 lanes, u32 i, vec a, vec b)
+{
+	return lanes >> i & 1 ? a : b;
+}
+
 static __always_inline bool vec_is_zero(vec a)
 {
 	return !a;

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/string.h>
-
 #include "isa/flow.h"
 #include "isa/slow.h"
 
@@ -35,9 +33,9 @@ void vsimt_warp_init(struct vsimt_warp_state *warp, const struct vsimt_cta_state
 	warp->yielded = 0;
 	warp->syncing = 0;
 	warp->pending_lanes = 0;
+	for (u32 i = 0; i < kernel->nr_preds; i += 2)
+		*(u64 *)&warp->pred[i] = 0;
 	warp->pred[VSIMT_PT] = VSIMT_ALL_LANES;
-	if (kernel->nr_preds > 1)
-		memset(&warp->pred[1], 0, (kernel->nr_preds - 1) * sizeof(*warp->pred));
 }
 
 /* @lane's threadIdx in one dimension. */

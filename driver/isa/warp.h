@@ -77,13 +77,13 @@ struct vsimt_path {
  * @live: lanes that have not exited; any not active, parked or syncing are in a barrier
  * @nr_paths: entries in @paths
  * @patience: looping left to the active lanes before parked ones get a turn
- * @pred: a lane mask for each predicate
  * @warpid: the value of the warpid register; the SM sets it
  * @first_thread: index in its block of lane 0's thread
  * @yielded: lanes that have had their turn
  * @syncing: lanes blocked in a warp-wide instruction
  * @pending_lanes: lanes of @pending
  * @pending: the instruction that the front phase must finish
+ * @pred: a lane mask for each predicate
  * @paths: parked lanes that can run, highest pc first
  * @blocked_pc: the instruction in which each blocked lane is
  */
@@ -98,13 +98,13 @@ struct vsimt_warp_state {
 	u32 live;
 	u32 nr_paths;
 	s32 patience;
-	u32 pred[VSIMT_ISA_MAX_PREDS];
 	u32 warpid;
 	u32 first_thread;
 	u32 yielded;
 	u32 syncing;
 	u32 pending_lanes;
 	const struct vsimt_decoded *pending;
+	u32 pred[VSIMT_ISA_MAX_PREDS];
 	struct vsimt_path paths[VSIMT_WARP_SIZE];
 	u32 blocked_pc[VSIMT_WARP_SIZE];
 };
@@ -154,13 +154,13 @@ enum vsimt_event {
  * @reduces: call vsimt_warp_reduce() before the warp runs again
  */
 struct vsimt_arrival {
-	u32 id;
-	u32 warps;
-	u32 threads;
-	u32 votes;
+	u8 id;
+	u8 warps;
+	u8 threads;
+	u8 votes;
 	bool waits;
 	bool reduces;
-};
+} __aligned(8);
 
 /**
  * struct vsimt_lane_fault - why a warp stopped
@@ -183,6 +183,8 @@ struct vsimt_lane_fault {
 /**
  * struct vsimt_step - the details of an event; one for each worker or SM is enough
  * @nr_spans: entries in @spans, at least 1, for the five memory events
+ * @one_pass: set by the caller. A regular shared access within this many bytes
+ *	needs no timing, and may report no event.
  * @effort: rises by about the nanoseconds that each slow instruction takes on
  *	the host, so that the caller, who resets it, can bound an FPU section
  * @wake: a cycle, not before the present one
@@ -194,6 +196,7 @@ struct vsimt_lane_fault {
  */
 struct vsimt_step {
 	u32 nr_spans;
+	u32 one_pass;
 	u32 effort;
 	union {
 		u64 wake;

@@ -39,6 +39,16 @@ static long allocate_batch(struct page **pages, unsigned long wanted)
 	return i;
 }
 
+static bool is_one_run(const struct vsimt_buffer *buffer)
+{
+	unsigned long i;
+
+	for (i = 1; i < buffer->nr_pages; i++)
+		if (page_to_pfn(buffer->pages[i]) != page_to_pfn(buffer->pages[0]) + i)
+			return false;
+	return true;
+}
+
 static int obtain_pages(struct vsimt_buffer *buffer, unsigned long user_address, char *why)
 {
 	unsigned long total = PFN_UP(buffer->range.size);
@@ -66,7 +76,8 @@ static int obtain_pages(struct vsimt_buffer *buffer, unsigned long user_address,
 		buffer->nr_pages += got;
 		cond_resched();
 	}
-	if (total == 1)
+	/* The linear map needs no page tables of ours, and has huge pages. */
+	if (is_one_run(buffer))
 		buffer->range.bytes = page_address(buffer->pages[0]);
 	else
 		buffer->range.bytes = vmap(buffer->pages, total, VM_MAP, PAGE_KERNEL);

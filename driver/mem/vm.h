@@ -38,12 +38,16 @@ struct vsimt_buffer;
 /* The range that holds @address, or an empty one; never NULL. */
 const struct vsimt_range *vsimt_vm_find(const struct vsimt_vm *vm, u64 address);
 
+/* How many offsets have room for @size bytes: none if the range is smaller, where this wraps. */
+static __always_inline u64 vsimt_range_limit(const struct vsimt_range *range, u64 size)
+{
+	return (range->size - size + 1) & array_index_mask_nospec(size - 1, range->size);
+}
+
 /* Where @size bytes, at least one, at @address lie, or NULL. Safe under speculation. */
 static __always_inline u8 *vsimt_range_at(const struct vsimt_range *range, u64 address, u64 size)
 {
-	u64 offset = address - range->address;
-	/* The offsets that will do: none if the range is too small, where this would wrap. */
-	u64 limit = (range->size - size + 1) & array_index_mask_nospec(size - 1, range->size);
+	u64 offset = address - range->address, limit = vsimt_range_limit(range, size);
 
 	if (unlikely(offset >= limit))
 		return NULL;

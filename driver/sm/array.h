@@ -54,6 +54,7 @@ void vsimt_sms_survey(struct vsimt_sms *sms);
 
 /* govern.c */
 void vsimt_sms_read_policy(struct vsimt_sms *sms);
+void vsimt_sms_govern(struct vsimt_sms *sms, struct vsimt_sm *sm);
 void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_tenant *block);
 void vsimt_sms_judge_policy(struct vsimt_sms *sms);
 

@@ -14,6 +14,8 @@ void vsimt_warp_update_view(struct vsimt_warp *warp)
 	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
 
 	warp->view.issued = warp->issued;
+	warp->view.l1_hits = warp->l1_hits;
+	warp->view.l1_misses = warp->l1_misses;
 	warp->view.pc = vsimt_warp_pc(warp, op);
 	warp->view.unit = op->unit;
 }
@@ -132,7 +134,7 @@ static void record(struct vsimt_watch *watch, const struct vsimt_scheduler *sche
 		.cycle = now,
 		.pc = vsimt_warp_pc(warp, vsimt_entry_op(warp, warp->cursor)),
 		.lanes = warp->cursor->lanes,
-		.block = warp->view.block,
+		.block = warp->block->cta.block,
 		.slot = warp->state.warpid,
 		.scheduler = scheduler->view.index,
 		.unit = scheduler->unit[slot],

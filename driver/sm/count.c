@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts pass from a warp to its block when it exits, and from the block to its SM. */
+#include "core/counters.h"
 #include "sm/sm.h"
 
 void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
@@ -8,18 +9,13 @@ void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 	sum->warp_instructions += warp->issued;
 	sum->thread_instructions += warp->lanes;
 	sum->issue_cycles += warp->issued * rules->issue_interval;
-	sum->l1_hits += warp->view.l1_hits;
-	sum->l1_misses += warp->view.l1_misses;
+	sum->l1_hits += warp->l1_hits;
+	sum->l1_misses += warp->l1_misses;
 }
 
 void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block)
 {
-	const u64 *from = (const u64 *)&block->cta.counters;
-	u64 *to = (u64 *)sum;
-	u32 i;
-
-	for (i = 0; i < sizeof(*sum) / sizeof(u64); i++)
-		to[i] += from[i];
+	vsimt_counters_add(sum, &block->cta.counters);
 }
 
 /* What the warp at @slot is waiting for at @now, if its scheduler is not issuing. */
@@ -92,20 +88,35 @@ void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters
 	*out = sm->counters;
 	list_for_each_entry(block, &sm->draining, cta.link)
 		vsimt_count_block(out, block);
-	list_for_each_entry(block, &sm->running, cta.link) {
+	list_for_each_entry(block, &sm->running, cta.link)
 		vsimt_count_block(out, block);
-		vsimt_for_each_bit(index, block->live)
-			vsimt_count_warp(out, vsimt_tenant_warp(block, index), sm->rules);
-	}
-	vsimt_for_each_scheduler(scheduler, sm)
+	vsimt_for_each_scheduler(scheduler, sm) {
+		vsimt_for_each_bit(slot, scheduler->resident)
+			vsimt_count_warp(out, vsimt_scheduler_warp(scheduler, slot), sm->rules);
 		count_scheduler(out, scheduler, now);
+	}
+}
+
+/* The counterpart of waits_for() in functional mode. */
+static enum vsimt_reason held_for(const struct vsimt_tenant *block, u32 index, u64 now)
+{
+	u64 floor = vsimt_tenant_warp(block, index)->floor;
+
+	if (block->waiting & BIT(index))
+		return VSIMT_FOR_BARRIER;
+	return vsimt_stamp_cycle(floor) >= now ? vsimt_stamp_reason(floor) : VSIMT_FOR_UNIT;
 }
 
 void vsimt_sm_census(const struct vsimt_sm *sm, u64 now, struct vsimt_warp_census *out)
 {
 	const struct vsimt_scheduler *scheduler;
+	const struct vsimt_tenant *block;
 	u32 warps[VSIMT_REASONS] = {};
 
+	if (sm->rules->functional)
+		list_for_each_entry(block, &sm->running, cta.link)
+			vsimt_for_each_bit(index, block->live)
+				warps[held_for(block, index, now)]++;
 	vsimt_for_each_scheduler(scheduler, sm)
 		vsimt_for_each_bit(slot, scheduler->resident)
 			warps[waits_for(scheduler, slot, now)]++;

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Instructions after which a warp does not simply go on to its next. */
-#include "sm/sm.h"
+#include "sm/barrier.h"
 
-/* The warp's trace has ended. Its next instruction waits until @cycle, which may be unknown. */
+/* A warp whose trace has ended may go on from the stamp @floor, which may be unknown. */
+void vsimt_sm_hold(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 floor)
+{
+	if (sm->rules->functional)
+		vsimt_functional_hold(warp, floor);
+	else
+		vsimt_scheduler_resume(warp, floor);
+}
+
 static void pause(struct vsimt_warp *warp, u64 cycle, enum vsimt_reason reason)
 {
-	vsimt_warp_pend(warp);
-	vsimt_scheduler_resume(warp, vsimt_stamp(min(cycle, VSIMT_UNKNOWN), reason));
+	vsimt_sm_hold(warp->block->sm, warp, vsimt_stamp(min(cycle, VSIMT_UNKNOWN), reason));
 }
 
 static void hand_over(struct vsimt_sm *sm, struct vsimt_warp *warp, enum vsimt_message_kind kind,
@@ -25,26 +32,27 @@ static u32 fence_latency(const struct vsimt_rules *rules, const struct vsimt_dec
 						  rules->profile->l2_latency;
 }
 
-/* Fault a block in which every warp waits at a barrier, once @warp has run @op. */
-static void check_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now)
+/* Fault a block in which every warp waits at a barrier, now that @warp has run @op. */
+void vsimt_sm_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now)
 {
-	struct vsimt_tenant *block = warp->block;
-	struct vsimt_lane_fault fault = { .code = VSIMT_FAULT_DEADLOCK };
+	struct vsimt_lane_fault fault = {
+		.code = VSIMT_FAULT_DEADLOCK,
+		.pc = vsimt_warp_pc(warp, op),
+		.thread = warp->state.first_thread,
+		.address = __ffs(warp->block->open),
+	};
 
-	if (likely(!block->live || block->waiting != block->live))
-		return;
-	fault.pc = vsimt_warp_pc(warp, op);
-	fault.thread = warp->state.first_thread;
-	fault.address = __ffs(block->open);
-	vsimt_sm_fault(block, &fault, now);
+	vsimt_sm_fault(warp->block, &fault, now);
 }
 
 static void reach_barrier(struct vsimt_warp *warp, u64 now)
 {
+	warp->scheduler->parked += warp->arrival.waits;
 	pause(warp, warp->arrival.waits ? VSIMT_UNKNOWN : now + 1, VSIMT_FOR_BARRIER);
-	vsimt_barrier_arrive(warp, now);
+	vsimt_barrier_arrive(warp->block, warp->index, warp->arrival, now);
 }
 
+/* Functional mode sees to barriers and exits itself. */
 void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
 		    enum vsimt_event event, u64 now)
 {
@@ -63,17 +71,15 @@ void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct v
 		break;
 	case VSIMT_EVENT_BARRIER:
 		reach_barrier(warp, now);
-		check_deadlock(warp, op, now);
+		if (vsimt_tenant_is_stuck(warp->block))
+			vsimt_sm_deadlock(warp, op, now);
 		break;
 	case VSIMT_EVENT_EXIT:
 		vsimt_sm_exit(warp, now);
-		check_deadlock(warp, op, now);
-		break;
-	case VSIMT_EVENT_FAULT:
-		vsimt_sm_fault(warp->block, &warp->fault, now);
+		if (vsimt_tenant_is_stuck(warp->block))
+			vsimt_sm_deadlock(warp, op, now);
 		break;
 	default:
-		/* A burst of functional mode has run its length. */
-		pause(warp, now + 1, VSIMT_FOR_DEPENDENCY);
+		vsimt_sm_fault(warp->block, &warp->fault, now);
 	}
 }

@@ -68,8 +68,8 @@ static void finish(const struct vsimt_message *message, u64 cycle)
 		/* It was checked at issue, and no address map changes within a window. */
 		WARN_ON_ONCE(!vsimt_warp_apply(&warp->state, &fault));
 	}
-	if (warp->scheduler)
-		vsimt_scheduler_resume(warp, vsimt_stamp(floor, VSIMT_FOR_MEMORY));
+	if (!block->cta.fault.code)
+		vsimt_sm_hold(block->sm, warp, vsimt_stamp(floor, VSIMT_FOR_MEMORY));
 }
 
 static void retire(struct vsimt_tenant *block, u64 now, struct list_head *ended)

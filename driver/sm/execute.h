@@ -4,11 +4,12 @@
 #define VSIMT_SM_EXECUTE_H
 
 #include "isa/step.h"
+#include "sm/barrier.h"
 #include "sm/lanes.h"
-#include "sm/sm.h"
 
-/* In functional mode a warp runs this many instructions before the next has a turn. */
+/* In functional mode, the instructions after which the next warp runs, and the next block. */
 #define BURST_LENGTH	256
+#define TURN_LENGTH	2048
 #define SPAN_EFFORT	50
 
 /* Whether it matters when, or on which SM, @op runs. */
@@ -58,17 +59,6 @@ static noinline union vsimt_entry *note_access(struct vsimt_sm *sm, union vsimt_
 	return entry + 2 + (has_lines ? passes : 0);
 }
 
-/* The commonest way to need one pass: a plain access to one or two spans within a row of banks. */
-static __always_inline bool is_one_pass(const struct vsimt_sm *sm, const struct vsimt_decoded *op)
-{
-	const struct vsimt_span *first = sm->step.spans, *last = first + sm->step.nr_spans - 1;
-	u32 low = min(first->address, last->address) & -VSIMT_BANK_BYTES;
-	u32 high = max(first->address + first->bytes, last->address + last->bytes);
-
-	return op->form == VSIMT_FORM_SHARED && sm->step.nr_spans <= 2 &&
-	       high - low <= sm->rules->banks * VSIMT_BANK_BYTES;
-}
-
 /* Make a warp's next trace. Its first instruction issues at @now, unless that is unknown. */
 static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
 {
@@ -81,28 +71,49 @@ static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_w
 
 		if (is_timely(op) && (entry != warp->trace || now == VSIMT_UNKNOWN))
 			break;
-		vsimt_sm_exert(sm, VSIMT_ISSUE_EFFORT);
+		vsimt_sm_exert(sm, 0);
 		vsimt_entry_fill(entry, warp, VSIMT_EVENT_NONE);
 		event = vsimt_step(&warp->state, &sm->step, now);
-		if (likely(!event) || (event == VSIMT_EVENT_SHARED && is_one_pass(sm, op))) {
+		if (likely(!event)) {
 			entry++;
 		} else if (event <= VSIMT_EVENT_ORDERED) {
 			entry = note_access(sm, entry, op, event);
 			if (event == VSIMT_EVENT_ORDERED)
-				return;
+				break;
 		} else {
-			entry->code |= event;
+			entry++->code |= event;
 			keep_details(warp, &sm->step, event);
-			return;
+			break;
 		}
 	}
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
+	sm->step.effort += (entry - warp->trace) * VSIMT_ISSUE_EFFORT;
 }
 
-/* Functional mode: run and count instructions up to an event. The last is at the cursor. */
-static __always_inline enum vsimt_event vsimt_sm_burst(struct vsimt_sm *sm, struct vsimt_warp *warp,
-						       u64 now)
+/* Functional mode: @warp has run @op. */
+static __always_inline void end_burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
+				      const struct vsimt_decoded *op, enum vsimt_event event,
+				      u64 now)
 {
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+
+	if (event == VSIMT_EVENT_BARRIER) {
+		vsimt_barrier_arrive(block, index, sm->step.arrival, now);
+	} else if (event == VSIMT_EVENT_EXIT) {
+		vsimt_barrier_leave(block, index, now);
+	} else if (event > VSIMT_EVENT_LOCAL) {
+		keep_details(warp, &sm->step, event);
+		vsimt_sm_event(sm, warp, op, event, now);
+	}
+	if (vsimt_tenant_is_stuck(block))
+		vsimt_sm_deadlock(warp, op, now);
+}
+
+/* Functional mode: run a warp up to an event, and return how many instructions that was. */
+static __always_inline u32 burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
+				 u64 now)
+{
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 	const struct vsimt_decoded *op;
 	enum vsimt_event event;
 	u32 count = 0, lanes = 0;
@@ -113,11 +124,33 @@ static __always_inline enum vsimt_event vsimt_sm_burst(struct vsimt_sm *sm, stru
 		lanes += vsimt_count_lanes(warp->state.active);
 		event = vsimt_step(&warp->state, &sm->step, now);
 	} while (++count < BURST_LENGTH && event <= VSIMT_EVENT_LOCAL);
-	warp->issued += count;
-	warp->lanes += lanes;
-	warp->trace->code = (const void *)op - (const void *)warp->code;
-	keep_details(warp, &sm->step, event);
-	return event;
+	block->cta.counters.thread_instructions += lanes;
+	end_burst(sm, block, index, op, event, now);
+	return count;
+}
+
+/* Functional mode: run a block's warps in rounds, and return how many instructions that was. */
+static __always_inline u32 vsimt_sm_turn(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)
+{
+	u32 count = 0;
+
+	while (count < TURN_LENGTH && vsimt_tenant_runnable(block)) {
+		vsimt_for_each_bit(index, vsimt_tenant_runnable(block)) {
+			struct vsimt_warp *fresh = NULL;
+
+			if (!block->started) {
+				fresh = vsimt_tenant_new_warp(block, index);
+				fresh->state.warpid = vsimt_sm_number_warp(block);
+			}
+			count += burst(sm, block, index, now);
+			if (unlikely(block->cta.fault.code))
+				return count;
+			if (fresh)
+				vsimt_tenant_keep_data(block, fresh);
+		}
+		block->started = true;
+	}
+	return count;
 }
 
 #endif

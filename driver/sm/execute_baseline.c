@@ -7,7 +7,7 @@ void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64
 	vsimt_sm_execute(sm, warp, now);
 }
 
-enum vsimt_event vsimt_sm_burst_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+u32 vsimt_sm_turn_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)
 {
-	return vsimt_sm_burst(sm, warp, now);
+	return vsimt_sm_turn(sm, block, now);
 }

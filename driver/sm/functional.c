@@ -1,51 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Functional mode. A warp's whole burst happens at once, and then keeps its
- * scheduler for a cycle an instruction. Warps take turns whatever the policy.
+ * Functional mode. Blocks take turns on an SM, new ones first, and warps never
+ * enter a scheduler. All of a turn happens in one cycle; the SM is then busy for
+ * as long as its schedulers would take at an instruction a cycle each.
  */
-#include <linux/bitops.h>
+#include <linux/math.h>
 
-#include "sm/turn.h"
+#include "sm/sm.h"
 
-/* The next warp in rotation that is awake at @now, or -1. */
-static int next_awake(const struct vsimt_scheduler *scheduler, u64 now)
+void vsimt_functional_hold(struct vsimt_warp *warp, u64 floor)
 {
-	u32 first = scheduler->last ? __builtin_ctzll(scheduler->last) + 1 : 0;
+	struct vsimt_tenant *block = warp->block;
 
-	vsimt_for_each_bit(place, ror64(scheduler->resident, first)) {
-		u32 slot = (first + place) % VSIMT_SLOTS;
+	warp->floor = floor;
+	block->held |= BIT(warp->index);
+	block->wake = min(block->wake, vsimt_stamp_cycle(floor));
+	block->sm->awake = min(block->sm->awake, block->wake);
+}
 
-		if (vsimt_stamp_cycle(scheduler->wake[slot]) <= now)
-			return slot;
+/* Let go the warps whose time has come, and note when the block can next run. */
+static void wake_warps(struct vsimt_tenant *block, u64 now)
+{
+	block->wake = VSIMT_UNKNOWN;
+	vsimt_for_each_bit(index, block->held) {
+		u64 wake = vsimt_stamp_cycle(vsimt_tenant_warp(block, index)->floor);
+
+		if (wake <= now)
+			block->held &= ~BIT(index);
+		else
+			block->wake = min(block->wake, wake);
 	}
-	return -1;
 }
 
-static void run_burst(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 slot, u64 now)
+/* Returns when the SM is free again. */
+static u64 count_turn(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 count, u64 now)
 {
-	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
-	u64 before = warp->issued;
-	enum vsimt_event event;
-
-	vsimt_scheduler_charge(scheduler, warp, slot, now);
-	event = vsimt_sm_on_path(burst, sm, warp, now);
-	sm->work += (warp->issued - before) / 4 + 1;
-	scheduler->last = BIT_ULL(slot);
-	scheduler->since = now + warp->issued - before;
-	scheduler->next = scheduler->since;
-	vsimt_sm_event(sm, warp, vsimt_entry_op(warp, warp->cursor), event, now);
-}
-
-void vsimt_sm_issue_functional(struct vsimt_sm *sm, u64 until)
-{
+	u32 schedulers = sm->rules->profile->schedulers, cycles = DIV_ROUND_UP(count, schedulers);
 	struct vsimt_scheduler *scheduler;
 
-	while ((scheduler = whose_turn(sm, until))) {
-		int slot = next_awake(scheduler, scheduler->next);
+	block->cta.counters.warp_instructions += count;
+	block->cta.counters.issue_cycles += cycles * schedulers;
+	sm->counters.stall_no_warp += (now - sm->schedulers->since) * schedulers;
+	sm->work += count / 4;
+	vsimt_for_each_scheduler(scheduler, sm)
+		scheduler->since = now + cycles;
+	return now + cycles;
+}
 
-		if (slot < 0)
-			scheduler->next = vsimt_scheduler_next_chance(scheduler);
-		else
-			run_burst(sm, scheduler, slot, scheduler->next);
+static void take_turn(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)
+{
+	u64 end;
+
+	wake_warps(block, now);
+	end = count_turn(sm, block, vsimt_sm_on_path(turn, sm, block, now), now);
+	if (block->cta.fault.code)
+		return;
+	if (!block->live) {
+		vsimt_sm_linger(block, end);
+		return;
+	}
+	if (vsimt_tenant_runnable(block))
+		block->wake = end;
+	sm->awake = min(sm->awake, block->wake);
+	list_move_tail(&block->cta.link, &sm->running);
+}
+
+static struct vsimt_tenant *admit(struct vsimt_tenant *block)
+{
+	vsimt_sm_admit(block);
+	if (block->started)
+		vsimt_for_each_bit(index, block->live)
+			vsimt_tenant_warp(block, index)->state.warpid = vsimt_sm_number_warp(block);
+	return block;
+}
+
+/* The block that has waited longest of those that can run at @now, or NULL. */
+static struct vsimt_tenant *first_awake(struct vsimt_sm *sm, u64 now)
+{
+	struct vsimt_tenant *block;
+	u64 awake = VSIMT_UNKNOWN;
+
+	list_for_each_entry(block, &sm->running, cta.link) {
+		if (block->wake <= now)
+			return block;
+		awake = min(awake, block->wake);
+	}
+	sm->awake = awake;
+	return NULL;
+}
+
+void vsimt_functional_run(struct vsimt_sm *sm)
+{
+	for (;;) {
+		u64 arrival = vsimt_first_due(&sm->arriving);
+		u64 now = max3(min(arrival, sm->awake), sm->schedulers->since, sm->rules->start);
+		struct vsimt_tenant *block;
+
+		if (now >= sm->rules->end)
+			return;
+		block = arrival <= now ? admit(vsimt_first_block(&sm->arriving)) :
+					 first_awake(sm, now);
+		if (block)
+			take_turn(sm, block, now);
 	}
 }

@@ -32,6 +32,8 @@ void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_tenant *block)
 	const struct vsimt_warp_ops *ops = keyed_policy(sms);
 	bool has_keys = ops && ops->key;
 
+	if (sms->rules.functional)
+		return;
 	if (!block->described) {
 		if (!has_keys)
 			return;
@@ -40,7 +42,8 @@ void vsimt_sms_ask_keys(struct vsimt_sms *sms, struct vsimt_tenant *block)
 	vsimt_for_each_bit(index, block->live) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
-		warp->view.issued = warp->issued;
+		if (block->stage == VSIMT_TENANT_RUNNING)
+			vsimt_warp_update_view(warp);
 		warp->key = has_keys ? vsimt_policies_warp_key(sms->policies, &warp->view) : 0;
 	}
 }
@@ -52,19 +55,28 @@ static void forget_policy(struct vsimt_sms *sms, struct vsimt_sm *sm)
 
 	list_for_each_entry(block, &sm->arriving, cta.link)
 		block->described = false;
+	list_for_each_entry(block, &sm->running, cta.link)
+		vsimt_tenant_describe(block, sm->id);
 	vsimt_for_each_scheduler(scheduler, sm) {
 		vsimt_policies_reset_scheduler(sms->policies, &scheduler->view);
 		scheduler->idle_answers = 0;
-		vsimt_for_each_bit(slot, scheduler->resident) {
-			scheduler->warps[slot]->scratch = (struct vsimt_scratch){};
-			vsimt_warp_update_view(vsimt_scheduler_warp(scheduler, slot));
-		}
+	}
+}
+
+/* Tell an SM's schedulers whether each issue is to be seen. Sorting files their warps anew. */
+void vsimt_sms_govern(struct vsimt_sms *sms, struct vsimt_sm *sm)
+{
+	bool governed = vsimt_policies_warp_ops(sms->policies)->pick || sm->throttle || sm->watch;
+	struct vsimt_scheduler *scheduler;
+
+	vsimt_for_each_scheduler(scheduler, sm) {
+		scheduler->governed = governed;
+		vsimt_scheduler_sort(scheduler);
 	}
 }
 
 static void ask_again(struct vsimt_sms *sms, struct vsimt_sm *sm, u64 now)
 {
-	struct vsimt_scheduler *scheduler;
 	struct vsimt_tenant *block;
 
 	sm->throttle = keyed_policy(sms) ? vsimt_policies_warp_throttle(sms->policies, sm->id) : 0;
@@ -72,8 +84,7 @@ static void ask_again(struct vsimt_sms *sms, struct vsimt_sm *sm, u64 now)
 		vsimt_sms_ask_keys(sms, block);
 	list_for_each_entry(block, &sm->arriving, cta.link)
 		vsimt_sms_ask_keys(sms, block);
-	vsimt_for_each_scheduler(scheduler, sm)
-		vsimt_scheduler_sort(scheduler);
+	vsimt_sms_govern(sms, sm);
 	vsimt_sm_reconsider(sm, now);
 }
 

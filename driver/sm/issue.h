@@ -1,8 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Issuing instructions from traces. Each lane path compiles this. */
+/**
+ * DOC: Running ahead
+ *
+ * An SM's schedulers take turns in order of cycle, but most instructions concern
+ * their own scheduler alone. So one goes on issuing out of turn until it comes to
+ * an instruction that others could notice, or until the earliest cycle at which
+ * another could release its warps from a barrier. The cycles are the same as if
+ * it had waited.
+ */
 #ifndef VSIMT_SM_ISSUE_H
 #define VSIMT_SM_ISSUE_H
 
+#include "sm/barrier.h"
 #include "sm/lanes.h"
 #include "sm/turn.h"
 
@@ -13,6 +22,7 @@ static __always_inline void count_issue(const struct vsimt_rules *rules,
 {
 	vsimt_scheduler_charge(scheduler, warp, slot, now);
 	scheduler->since = now + rules->issue_interval;
+	scheduler->last = BIT_ULL(slot);
 	warp->issued++;
 	warp->lanes += vsimt_count_lanes(entry->lanes);
 }
@@ -26,8 +36,8 @@ static __always_inline void blame_gate(struct vsimt_scheduler *scheduler, u32 sl
 }
 
 /* Issue any instruction. No scheduler has an earlier turn. */
-static noinline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 slot,
-			   u64 now)
+static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 slot,
+				  u64 now)
 {
 	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
@@ -38,7 +48,6 @@ static noinline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *schedule
 
 	vsimt_sm_exert(sm, 2 * VSIMT_ISSUE_EFFORT);
 	sm->work += 2;
-	scheduler->last = BIT_ULL(slot);
 	scheduler->picked = -1;
 	if (vsimt_entry_kind(warp->cursor) == VSIMT_PENDING)
 		vsimt_sm_on_path(execute, sm, warp, now);
@@ -48,7 +57,7 @@ static noinline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *schedule
 		blame_gate(scheduler, slot);
 	count_issue(sm->rules, scheduler, warp, slot, entry, now);
 	scheduler->next = scheduler->since;
-	vsimt_scheduler_set_unit(scheduler, op->unit, now + timing->interval);
+	scheduler->unit_free[op->unit] = now + timing->interval;
 	warp->cursor++;
 	if (event && event <= VSIMT_EVENT_ORDERED) {
 		stamp = vsimt_lsu_access(sm, warp, entry, now);
@@ -62,34 +71,166 @@ static noinline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *schedule
 	vsimt_scheduler_resume(warp, vsimt_stamp(now, 0) + timing->gap);
 }
 
-/* A scheduler can next issue at @cycle. True if nothing comes before that. */
-static __always_inline bool comes_first(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
-					u64 cycle, u64 until)
+/* The cycle before which no other scheduler can release this one's warps from a barrier. */
+static __always_inline u64 horizon(const struct vsimt_sm *sm,
+				   const struct vsimt_scheduler *scheduler, u64 until)
 {
-	u32 index = scheduler->view.index;
-
-	scheduler->next = cycle;
-	return cycle < until && turn_of(cycle, index) < first_turn(sm, index);
+	if (!scheduler->parked)
+		return until;
+	return min(until, turn_cycle(first_turn(sm, scheduler->view.index)) +
+			  sm->rules->barrier_latency);
 }
 
-static __always_inline void choose_and_issue(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
-					     const struct vsimt_survey *survey)
+/*
+ * Issue the instruction of the warp at @slot out of turn, or return false if it
+ * must wait for that. An arrival at a barrier need not if there is a @limit to lower.
+ */
+static __always_inline bool pass(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 slot,
+				 u64 now, u64 *limit)
 {
-	int slot = vsimt_sm_choose(sm, scheduler, survey);
+	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
+	const union vsimt_entry *entry = warp->cursor;
+	const struct vsimt_rules *rules = sm->rules;
+	u32 unit = scheduler->unit[slot];
+	const struct vsimt_unit_timing *timing = &rules->units[unit];
+	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry), *next;
+	u64 floor = vsimt_stamp(now, 0) + timing->gap;
 
-	if (slot >= 0)
-		issue(sm, scheduler, slot, survey->cycle);
+	if (unlikely(vsimt_entry_kind(entry))) {
+		if (!limit || vsimt_entry_kind(entry) != VSIMT_EVENT_BARRIER ||
+		    !vsimt_barrier_can_wait(warp))
+			return false;
+		vsimt_barrier_count(warp->block, warp->index, warp->arrival, now);
+		if (!scheduler->parked++)
+			*limit = horizon(sm, scheduler, *limit);
+		floor = vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_BARRIER);
+	} else {
+		vsimt_board_write(warp, op, vsimt_stamp(now, 0) + timing->result);
+	}
+	next = vsimt_entry_op(warp, entry + 1);
+	count_issue(rules, scheduler, warp, slot, entry, now);
+	warp->cursor = entry + 1;
+	warp->floor = floor;
+	scheduler->unit_free[unit] = now + timing->interval;
+	vsimt_scheduler_set_slot(scheduler, slot, vsimt_board_ready(warp, next, floor), next->unit);
+	return true;
 }
 
-static __always_inline void take_turn(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
-				      u64 until)
+/* @count instructions have issued out of turn. The next is not before @now. */
+static __always_inline void catch_breath(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+					 u32 count, u64 now)
 {
-	struct vsimt_survey survey = { .cycle = vsimt_scheduler_next_chance(scheduler) };
+	scheduler->next = min(now, max(scheduler->later, scheduler->since));
+	sm->work += count;
+	vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
+}
 
-	if (!comes_first(sm, scheduler, survey.cycle, until))
-		return;
-	vsimt_scheduler_survey(scheduler, &survey);
-	choose_and_issue(sm, scheduler, &survey);
+/* The first of @slots, counting from @first, that can issue before *@now becomes the *@winner. */
+static __always_inline void compete(const struct vsimt_scheduler *scheduler, u64 slots, u64 *now,
+				    u32 *winner)
+{
+	vsimt_for_each_bit(slot, slots) {
+		u64 cycle = max(vsimt_scheduler_earliest(scheduler, slot), scheduler->since);
+
+		if (cycle < *now) {
+			/* A branch lets the host go on before it knows. */
+			OPTIMIZER_HIDE_VAR(cycle);
+			*now = cycle;
+			*winner = slot;
+		}
+	}
+}
+
+/* Run ahead, comparing the warps one by one. */
+static __always_inline void jog(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+{
+	const struct vsimt_rules *rules = sm->rules;
+	u32 count;
+	u64 now;
+
+	for (count = 0;; count++) {
+		u64 due = scheduler->due, last = scheduler->last;
+		u64 stay = due & last & rules->greedy, after = due & -(last << 1) & rules->rotate;
+		u32 slot = 0;
+
+		now = VSIMT_UNKNOWN;
+		compete(scheduler, stay, &now, &slot);
+		compete(scheduler, after, &now, &slot);
+		compete(scheduler, due & ~(stay | after), &now, &slot);
+		if (now >= limit)
+			break;
+		if (!pass(sm, scheduler, slot, now, &limit)) {
+			scheduler->picked = slot;
+			break;
+		}
+	}
+	catch_breath(sm, scheduler, count, now);
+}
+
+/* The next cycle in which a warp is eligible that the policy has not turned down. */
+static __always_inline u64 next_chance(const struct vsimt_scheduler *scheduler)
+{
+	u64 cycle = scheduler->refused ? scheduler->refused_until : VSIMT_UNKNOWN;
+
+	vsimt_for_each_bit(slot, scheduler->due & ~scheduler->refused)
+		cycle = min(cycle, vsimt_scheduler_earliest(scheduler, slot));
+	return max(cycle, scheduler->since);
+}
+
+/* Fill in the masks for @survey->cycle. */
+static __always_inline void take_survey(const struct vsimt_scheduler *scheduler,
+					struct vsimt_survey *survey)
+{
+	u64 eligible = 0, awake = 0, waiting, now = survey->cycle;
+
+	vsimt_for_each_bit(slot, scheduler->due) {
+		eligible |= (u64)(vsimt_scheduler_earliest(scheduler, slot) <= now) << slot;
+		awake |= (u64)(vsimt_stamp_cycle(scheduler->wake[slot]) <= now) << slot;
+	}
+	waiting = scheduler->resident & ~awake;
+	survey->eligible = eligible;
+	survey->memory = waiting & scheduler->by_reason[VSIMT_FOR_MEMORY];
+	survey->barrier = waiting & scheduler->by_reason[VSIMT_FOR_BARRIER];
+	survey->asleep = waiting & scheduler->by_reason[VSIMT_FOR_CLOCK];
+}
+
+/* Issue by the general rules. What they see of a barrier, and a watch, must be in order. */
+static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 until)
+{
+	u32 count = 0, index = scheduler->view.index;
+	struct vsimt_survey survey;
+	int slot;
+
+	if (scheduler->parked || sm->watch)
+		until = min(until, turn_cycle(first_turn(sm, index) + VSIMT_MAX_SCHEDULERS - index));
+	while ((survey.cycle = next_chance(scheduler)) < until) {
+		take_survey(scheduler, &survey);
+		slot = vsimt_sm_choose(sm, scheduler, &survey);
+		if (slot < 0)
+			continue;
+		if (!pass(sm, scheduler, slot, survey.cycle, NULL)) {
+			scheduler->picked = slot;
+			break;
+		}
+		vsimt_scheduler_file(scheduler, slot);
+		count++;
+	}
+	catch_breath(sm, scheduler, count, survey.cycle);
+}
+
+/* Issue all that comes before @until. @run_ahead is jog(), or does the same faster. */
+static __always_inline void issue_until(struct vsimt_sm *sm, u64 until, typeof(jog) run_ahead)
+{
+	struct vsimt_scheduler *scheduler;
+
+	while ((scheduler = whose_turn(sm, until))) {
+		if (scheduler->picked >= 0)
+			issue(sm, scheduler, scheduler->picked, scheduler->next);
+		if (unlikely(scheduler->governed || scheduler->owed))
+			walk(sm, scheduler, until);
+		else
+			run_ahead(sm, scheduler, horizon(sm, scheduler, until));
+	}
 }
 
 #endif

@@ -18,7 +18,7 @@ static u64 occupy(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 pa
 {
 	sm->lsu_free = max(now, sm->lsu_free) + passes;
 	scheduler->port_free = max(scheduler->unit_free[VSIMT_UNIT_LSU], sm->lsu_free);
-	vsimt_scheduler_set_unit(scheduler, VSIMT_UNIT_LSU, scheduler->port_free);
+	scheduler->unit_free[VSIMT_UNIT_LSU] = scheduler->port_free;
 	return sm->lsu_free - 1;
 }
 
@@ -27,8 +27,7 @@ static void update_gate(struct vsimt_l1 *l1, struct vsimt_scheduler *scheduler)
 {
 	scheduler->gate_open = vsimt_l1_is_answered(l1, scheduler->gate) ?
 			       vsimt_l1_done(l1, scheduler->gate) : VSIMT_UNKNOWN;
-	vsimt_scheduler_set_unit(scheduler, VSIMT_UNIT_LSU,
-				 max(scheduler->port_free, scheduler->gate_open));
+	scheduler->unit_free[VSIMT_UNIT_LSU] = max(scheduler->port_free, scheduler->gate_open);
 }
 
 static enum vsimt_message_kind request_kind(const struct vsimt_decoded *op)
@@ -49,7 +48,7 @@ static bool uses_l1(const struct vsimt_decoded *op, enum vsimt_event event)
 
 static u64 first_line(const struct vsimt_warp *warp, enum vsimt_event event)
 {
-	u64 owner = warp->view.sm * VSIMT_MAX_SM_WARPS + warp->state.warpid;
+	u64 owner = warp->block->state.smid * VSIMT_MAX_SM_WARPS + warp->state.warpid;
 
 	return event == VSIMT_EVENT_LOCAL ? LOCAL_FIRST_LINE + owner * LOCAL_WARP_LINES : 0;
 }
@@ -85,8 +84,8 @@ static u64 request_lines(struct vsimt_sm *sm, struct vsimt_warp *warp,
 		if (kind != VSIMT_MESSAGE_READ) {
 			sectors = wanted;
 		} else if (cached) {
-			warp->view.l1_hits += vsimt_sector_count(wanted & ~sectors);
-			warp->view.l1_misses += vsimt_sector_count(sectors);
+			warp->l1_hits += vsimt_sector_count(wanted & ~sectors);
+			warp->l1_misses += vsimt_sector_count(sectors);
 		}
 		if (!sectors)
 			continue;

@@ -37,24 +37,14 @@ void vsimt_sm_prefetch_loads(const struct vsimt_sm *sm)
 }
 
 /* The warps that may issue in this window, and then their traces. */
-void vsimt_sm_prefetch_warps(const struct vsimt_sm *sm)
+void vsimt_sm_prefetch_warps(const struct vsimt_scheduler *scheduler)
 {
-	const struct vsimt_warp *due[VSIMT_MAX_SM_WARPS + 1];
-	const struct vsimt_scheduler *scheduler;
-	u32 i, count = 0;
+	vsimt_for_each_bit(slot, scheduler->due)
+		fetch(&vsimt_scheduler_warp(scheduler, slot)->scheduler, WARP_BYTES);
+	vsimt_for_each_bit(slot, scheduler->due) {
+		const struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 
-	if (list_empty(&sm->running))
-		return;
-	vsimt_for_each_scheduler(scheduler, sm) {
-		vsimt_for_each_bit(slot, scheduler->resident) {
-			due[count] = vsimt_scheduler_warp(scheduler, slot);
-			count += vsimt_stamp_cycle(scheduler->wake[slot]) < sm->rules->end;
-		}
-	}
-	for (i = 0; i < count; i++)
-		fetch(&due[i]->scheduler, WARP_BYTES);
-	for (i = 0; i < count; i++) {
-		fetch(due[i]->cursor, 2 * HOST_LINE);
-		fetch(&due[i]->block->cta.counters.stall_memory, HOST_LINE);
+		fetch(warp->cursor, 2 * HOST_LINE);
+		fetch(&warp->block->cta.counters.stall_memory, HOST_LINE);
 	}
 }

@@ -1,43 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ranking a scheduler's warps, and finding which can issue next. */
+/* Ranking a scheduler's warps. */
 #include <linux/bitops.h>
-#include <linux/string.h>
 
 #include "sm/scheduler.h"
 
 /* Polls between two rounds for the warps that are being passed over. */
 #define POLLS_PER_ROUND 16
 
-void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, const struct vsimt_profile *profile,
-			  bool timed)
+void vsimt_scheduler_init(struct vsimt_scheduler *scheduler)
 {
-	bool few = profile->sm_warps <= VSIMT_KEY_SLOTS * profile->schedulers;
-
 	scheduler->next = VSIMT_UNKNOWN;
-	scheduler->timed = timed;
-	scheduler->nr_slots = few ? VSIMT_KEY_SLOTS : VSIMT_SLOTS;
+	scheduler->later = VSIMT_UNKNOWN;
+	scheduler->picked = -1;
 	scheduler->view.warps = scheduler->warps;
-	vsimt_scheduler_rebase(scheduler, 0);
 }
 
-/* Work out every key anew. */
-void vsimt_scheduler_rebase(struct vsimt_scheduler *scheduler, u64 base)
+/* The reach has grown past the wake of some warp that was not due. */
+void vsimt_scheduler_promote(struct vsimt_scheduler *scheduler)
 {
-	u32 unit;
+	u64 due = scheduler->due, later = VSIMT_UNKNOWN;
 
-	scheduler->base = base;
-	scheduler->picked = -1;
-	memset(scheduler->wake_keys, 0xff, sizeof(scheduler->wake_keys));
-	vsimt_for_each_bit(slot, scheduler->resident)
-		vsimt_scheduler_set_slot(scheduler, slot, scheduler->wake[slot],
-					 scheduler->unit[slot]);
-	for (unit = 0; unit < VSIMT_UNIT_COUNT; unit++)
-		vsimt_scheduler_set_unit(scheduler, unit, scheduler->unit_free[unit]);
+	vsimt_for_each_bit(slot, scheduler->resident & ~due) {
+		u64 wake = vsimt_stamp_cycle(scheduler->wake[slot]);
+		u64 soon = wake < scheduler->reach;
+
+		due |= soon << slot;
+		later = min(later, wake | -soon);
+	}
+	scheduler->due = due;
+	scheduler->later = later;
 }
 
 static bool ranks_before(const struct vsimt_warp *a, const struct vsimt_warp *b)
 {
-	return a->key != b->key ? a->key < b->key : a->view.arrival < b->view.arrival;
+	return a->key != b->key ? a->key < b->key : a->age < b->age;
 }
 
 /* @mask, once each warp has moved from its place in @scheduler->warps to its slot. */
@@ -64,6 +60,7 @@ static noinline void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp
 		order[i]->slot = first + i * step;
 	}
 	scheduler->resident = renumber(scheduler, scheduler->resident);
+	scheduler->due = renumber(scheduler, scheduler->due);
 	scheduler->last = renumber(scheduler, scheduler->last);
 	scheduler->owed = renumber(scheduler, scheduler->owed);
 	scheduler->refused = renumber(scheduler, scheduler->refused);
@@ -71,8 +68,9 @@ static noinline void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp
 		scheduler->warps[order[i]->slot] = &order[i]->view;
 		scheduler->wake[order[i]->slot] = wake[i];
 		scheduler->unit[order[i]->slot] = unit[i];
+		vsimt_scheduler_file(scheduler, order[i]->slot);
 	}
-	vsimt_scheduler_rebase(scheduler, scheduler->base);
+	scheduler->picked = -1;
 }
 
 /* Add @warp to the @count sorted ones of @order, and return its rank. */
@@ -105,26 +103,26 @@ void vsimt_scheduler_sort(struct vsimt_scheduler *scheduler)
 static noinline void make_room(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp)
 {
 	struct vsimt_warp *order[VSIMT_SLOTS];
-	u32 others = list_in_order(scheduler, order), slots = scheduler->nr_slots;
+	u32 others = list_in_order(scheduler, order);
 	u32 rank = add_in_order(order, others, warp), count = others + 1;
 
 	warp->slot = 0;
 	if (rank == others)
 		spread(scheduler, order, count, 0, 1);
 	else if (!rank)
-		spread(scheduler, order, count, slots - count, 1);
+		spread(scheduler, order, count, VSIMT_SLOTS - count, 1);
 	else
-		spread(scheduler, order, count, slots / count / 2, slots / count);
+		spread(scheduler, order, count, VSIMT_SLOTS / count / 2, VSIMT_SLOTS / count);
 }
 
 /* A free slot between the warps that rank on either side of @warp, or -1. */
 static int find_slot(const struct vsimt_scheduler *scheduler, const struct vsimt_warp *warp)
 {
-	int low = -1, high = scheduler->nr_slots;
+	int low = -1, high = VSIMT_SLOTS;
 	u64 before;
 
 	if (!scheduler->resident)
-		return high / 2;
+		return warp->key ? high / 2 : 0;
 	for (before = scheduler->resident; before; before &= ~BIT_ULL(high)) {
 		int slot = fls64(before) - 1;
 
@@ -138,7 +136,7 @@ static int find_slot(const struct vsimt_scheduler *scheduler, const struct vsimt
 		return -1;
 	if (low < 0)
 		return high - 1;
-	return high == scheduler->nr_slots ? low + 1 : (low + high) / 2;
+	return high == VSIMT_SLOTS ? low + 1 : (low + high) / 2;
 }
 
 /* Add a warp, which must be resumed next. */
@@ -153,65 +151,6 @@ void vsimt_scheduler_insert(struct vsimt_scheduler *scheduler, struct vsimt_warp
 	warp->scheduler = scheduler;
 	scheduler->warps[warp->slot] = &warp->view;
 	scheduler->resident |= BIT_ULL(warp->slot);
-}
-
-void vsimt_scheduler_remove(struct vsimt_warp *warp)
-{
-	struct vsimt_scheduler *scheduler = warp->scheduler;
-	u64 others = ~BIT_ULL(warp->slot);
-
-	scheduler->resident &= others;
-	scheduler->last &= others;
-	scheduler->owed &= others;
-	scheduler->wake_keys[warp->slot] = U16_MAX;
-	if (!scheduler->resident)
-		scheduler->next = VSIMT_UNKNOWN;
-	warp->scheduler = NULL;
-}
-
-/* Queue the instruction at a warp's cursor, from the stamp @floor on. */
-void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
-{
-	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
-	bool uses_board = warp->scheduler->timed && vsimt_stamp_cycle(floor) < VSIMT_UNKNOWN;
-	u64 wake = uses_board ? vsimt_board_ready(warp, op, floor) : floor;
-
-	warp->floor = floor;
-	vsimt_scheduler_set_slot(warp->scheduler, warp->slot, wake, op->unit);
-	vsimt_scheduler_poke(warp->scheduler, vsimt_stamp_cycle(wake));
-}
-
-static u64 earliest(const struct vsimt_scheduler *scheduler, u32 slot)
-{
-	return max(vsimt_stamp_cycle(scheduler->wake[slot]),
-		   scheduler->unit_free[scheduler->unit[slot]]);
-}
-
-/* The next cycle in which a warp is eligible that the policy has not turned down. */
-u64 vsimt_scheduler_next_chance(const struct vsimt_scheduler *scheduler)
-{
-	u64 cycle = scheduler->refused ? scheduler->refused_until : VSIMT_UNKNOWN;
-
-	vsimt_for_each_bit(slot, scheduler->resident & ~scheduler->refused)
-		cycle = min(cycle, earliest(scheduler, slot));
-	return max(cycle, scheduler->since);
-}
-
-/* Fill in the masks for @survey->cycle. */
-void vsimt_scheduler_survey(const struct vsimt_scheduler *scheduler, struct vsimt_survey *survey)
-{
-	u64 waiting[BIT(VSIMT_REASON_BITS)] = {}, eligible = 0, now = survey->cycle;
-
-	vsimt_for_each_bit(slot, scheduler->resident) {
-		u64 wake = scheduler->wake[slot];
-
-		eligible |= (u64)(earliest(scheduler, slot) <= now) << slot;
-		waiting[vsimt_stamp_reason(wake)] |= (u64)(vsimt_stamp_cycle(wake) > now) << slot;
-	}
-	survey->eligible = eligible;
-	survey->memory = waiting[VSIMT_FOR_MEMORY];
-	survey->barrier = waiting[VSIMT_FOR_BARRIER];
-	survey->asleep = waiting[VSIMT_FOR_CLOCK];
 }
 
 /*

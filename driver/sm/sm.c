@@ -24,12 +24,14 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 	sm->rules = rules;
 	sm->id = id;
 	sm->first_answer = VSIMT_UNKNOWN;
+	sm->awake = VSIMT_UNKNOWN;
+	sm->step.one_pass = rules->functional ? U32_MAX : rules->banks * VSIMT_BANK_BYTES;
 	sm->offence.cycle = VSIMT_NEVER;
 	INIT_LIST_HEAD(&sm->arriving);
 	INIT_LIST_HEAD(&sm->running);
 	INIT_LIST_HEAD(&sm->draining);
 	for (i = 0; i < VSIMT_MAX_SCHEDULERS; i++) {
-		vsimt_scheduler_init(&sm->schedulers[i], rules->profile, !rules->functional);
+		vsimt_scheduler_init(&sm->schedulers[i]);
 		sm->schedulers[i].view.sm = id;
 		sm->schedulers[i].view.index = i;
 	}
@@ -51,19 +53,9 @@ void vsimt_sm_fini(struct vsimt_sm *sm)
 	kvfree(sm->watch);
 }
 
-static struct vsimt_tenant *first_block(const struct list_head *list)
-{
-	return list_first_entry(list, struct vsimt_tenant, cta.link);
-}
-
-static u64 first_due(const struct list_head *list)
-{
-	return list_empty(list) ? VSIMT_UNKNOWN : first_block(list)->cta.end;
-}
-
 u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm)
 {
-	u64 next = min(first_due(&sm->arriving), first_due(&sm->draining));
+	u64 next = min3(vsimt_first_due(&sm->arriving), vsimt_first_due(&sm->draining), sm->awake);
 	u32 i;
 
 	if (!list_empty(&sm->running))
@@ -107,29 +99,12 @@ s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
 	return answer;
 }
 
-/* Give a warp that is free to go on its next trace. */
-void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp)
-{
-	if (sm->rules->functional)
-		vsimt_warp_pend(warp);
-	else
-		vsimt_sm_on_path(execute, sm, warp, VSIMT_UNKNOWN);
-}
-
-static void issue_until(struct vsimt_sm *sm, u64 until)
-{
-	if (sm->rules->functional)
-		vsimt_sm_issue_functional(sm, until);
-	else
-		vsimt_sm_on_path(issue, sm, until);
-}
-
 static void end_drained(struct vsimt_sm *sm)
 {
 	const struct vsimt_rules *rules = sm->rules;
 
-	while (first_due(&sm->draining) < rules->end) {
-		struct vsimt_tenant *block = first_block(&sm->draining);
+	while (vsimt_first_due(&sm->draining) < rules->end) {
+		struct vsimt_tenant *block = vsimt_first_block(&sm->draining);
 
 		list_del(&block->cta.link);
 		block->stage = VSIMT_TENANT_ENDING;
@@ -137,26 +112,48 @@ static void end_drained(struct vsimt_sm *sm)
 	}
 }
 
-void vsimt_sm_run(struct vsimt_sm *sm)
+static void open_window(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
+{
+	const struct vsimt_rules *rules = sm->rules;
+
+	scheduler->reach = rules->end;
+	if (scheduler->later < rules->end)
+		vsimt_scheduler_promote(scheduler);
+	if (scheduler->due)
+		vsimt_sm_prefetch_warps(scheduler);
+	/* A change of policy may have let a warp go in time that has since been skipped. */
+	if (unlikely(scheduler->next < rules->start))
+		vsimt_sm_settle(sm, scheduler, rules->start);
+}
+
+static void run_timed(struct vsimt_sm *sm)
 {
 	const struct vsimt_rules *rules = sm->rules;
 	struct vsimt_scheduler *scheduler;
 
-	sm->work = 0;
-	sm->governed = rules->pick || sm->throttle || sm->watch;
-	vsimt_sm_prefetch_loads(sm);
-	vsimt_lsu_collect(sm);
-	vsimt_sm_prefetch_warps(sm);
-	end_drained(sm);
-	/* A change of policy may have let a warp go in time that has since been skipped. */
-	vsimt_for_each_scheduler(scheduler, sm)
-		if (unlikely(scheduler->next < rules->start))
-			vsimt_sm_settle(sm, scheduler, rules->start);
-	begin_section(sm);
-	while (first_due(&sm->arriving) < rules->end) {
-		issue_until(sm, first_due(&sm->arriving));
-		vsimt_sm_arrive(first_block(&sm->arriving));
+	if (sm->first_answer != VSIMT_UNKNOWN) {
+		vsimt_sm_prefetch_loads(sm);
+		vsimt_lsu_collect(sm);
 	}
-	issue_until(sm, rules->end);
+	vsimt_for_each_scheduler(scheduler, sm)
+		open_window(sm, scheduler);
+	end_drained(sm);
+	while (vsimt_first_due(&sm->arriving) < rules->end) {
+		vsimt_sm_on_path(issue, sm, vsimt_first_due(&sm->arriving));
+		vsimt_sm_arrive(vsimt_first_block(&sm->arriving));
+	}
+	vsimt_sm_on_path(issue, sm, rules->end);
+}
+
+void vsimt_sm_run(struct vsimt_sm *sm)
+{
+	sm->work = 0;
+	begin_section(sm);
+	if (sm->rules->functional) {
+		vsimt_functional_run(sm);
+		end_drained(sm);
+	} else {
+		run_timed(sm);
+	}
 	end_section(sm);
 }

@@ -13,12 +13,22 @@
 /* The effort of an ordinary instruction, with its cache misses on the host. */
 #define VSIMT_ISSUE_EFFORT	50
 
+/* A sprint's key is a nearby cycle in 11 bits, with room below for one of 32 warps. */
+#define VSIMT_KEY_PLACE_BITS	5
+#define VSIMT_KEY_REACH		(U16_MAX >> VSIMT_KEY_PLACE_BITS)
+#define VSIMT_UNIT_KEYS		8
+
+static __always_inline u32 vsimt_key(u64 cycles)
+{
+	return min_t(u64, cycles, VSIMT_KEY_REACH) << VSIMT_KEY_PLACE_BITS;
+}
+
 /**
  * struct vsimt_unit_timing - the cycles that an instruction of a unit takes
  * @result: until its result can be read, as a stamp
  * @gap: until its warp can issue again, as a stamp
  * @interval: until its scheduler can use the unit again
- * @busy: until its scheduler can use each unit again, as keys
+ * @busy: until it can use each unit, as keys of a sprint
  */
 struct vsimt_unit_timing {
 	u64 result;
@@ -141,7 +151,6 @@ struct vsimt_watch {
 /**
  * struct vsimt_sm - an SM
  * @rules: the device's
- * @governed: the policy or a watch must see each issue
  * @lsu_free: when the load/store unit, which its schedulers share, is free
  * @messages: those of this window, a bounded number; see message_limit()
  * @loads: unanswered loads, at most one for each cycle of a window and scheduler
@@ -151,6 +160,7 @@ struct vsimt_watch {
  * @throttle: warps of a scheduler that may issue, or 0 for all
  * @work: about how many instructions its last window was worth
  * @first_answer: the earliest completion among the last exchange's answers
+ * @awake: in functional mode, no later than the next turn of a running block
  * @arrivals: warps that have been attached
  * @ids: warp numbers in use
  * @l1: its L1
@@ -173,8 +183,8 @@ struct vsimt_sm {
 	u32 id;
 	u32 throttle;
 	u32 work;
-	bool governed;
 	u64 first_answer;
+	u64 awake;
 	u64 arrivals;
 	u64 ids;
 	struct vsimt_l1 l1;
@@ -197,27 +207,29 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules);
 void vsimt_sm_fini(struct vsimt_sm *sm);
 u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm);
 void vsimt_sm_run(struct vsimt_sm *sm);
-void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp);
 void vsimt_sm_breathe(struct vsimt_sm *sm);
 s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler);
 
 /* execute.h and issue.h are built for each lane path. */
 void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
 void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
-enum vsimt_event vsimt_sm_burst_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
-enum vsimt_event vsimt_sm_burst_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
+u32 vsimt_sm_turn_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now);
+u32 vsimt_sm_turn_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now);
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until);
 void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until);
-void vsimt_sm_issue_functional(struct vsimt_sm *sm, u64 until);
 
 #define vsimt_sm_on_path(name, sm, ...) \
 	(VSIMT_HAVE_FPU_PATH && (sm)->rules->avx2 ? vsimt_sm_##name##_avx2(sm, __VA_ARGS__) : \
 						    vsimt_sm_##name##_baseline(sm, __VA_ARGS__))
 
+/* functional.c */
+void vsimt_functional_run(struct vsimt_sm *sm);
+void vsimt_functional_hold(struct vsimt_warp *warp, u64 floor);
+
 /* prefetch.c */
 void vsimt_sm_prefetch(const struct vsimt_sm *sm);
 void vsimt_sm_prefetch_loads(const struct vsimt_sm *sm);
-void vsimt_sm_prefetch_warps(const struct vsimt_sm *sm);
+void vsimt_sm_prefetch_warps(const struct vsimt_scheduler *scheduler);
 
 /* choose.c */
 int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
@@ -225,12 +237,10 @@ int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
 void vsimt_warp_update_view(struct vsimt_warp *warp);
 
 /* event.c */
+void vsimt_sm_hold(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 floor);
+void vsimt_sm_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now);
 void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
 		    enum vsimt_event event, u64 now);
-
-/* barrier.c */
-void vsimt_barrier_arrive(struct vsimt_warp *warp, u64 now);
-void vsimt_barrier_recount(struct vsimt_tenant *block, u64 now);
 
 /* lsu.c */
 u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const union vsimt_entry *entry,
@@ -240,9 +250,12 @@ void vsimt_lsu_forget(struct vsimt_tenant *block);
 
 /* stay.c */
 void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start);
+void vsimt_sm_admit(struct vsimt_tenant *block);
+u32 vsimt_sm_number_warp(struct vsimt_tenant *block);
 void vsimt_sm_arrive(struct vsimt_tenant *block);
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now);
 void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *fault, u64 now);
+void vsimt_sm_linger(struct vsimt_tenant *block, u64 until);
 bool vsimt_sm_drain(struct vsimt_tenant *block);
 void vsimt_sm_detach(struct vsimt_tenant *block, u64 now);
 void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now);
@@ -254,6 +267,23 @@ void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *bl
 void vsimt_sm_settle(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 now);
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out);
 void vsimt_sm_census(const struct vsimt_sm *sm, u64 now, struct vsimt_warp_census *out);
+
+static inline struct vsimt_tenant *vsimt_first_block(const struct list_head *list)
+{
+	return list_first_entry(list, struct vsimt_tenant, cta.link);
+}
+
+/* When the stage of the first block of a list ends. */
+static inline u64 vsimt_first_due(const struct list_head *list)
+{
+	return list_empty(list) ? VSIMT_UNKNOWN : vsimt_first_block(list)->cta.end;
+}
+
+/* Give a warp that is free to go on its next trace. */
+static inline void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp)
+{
+	vsimt_sm_on_path(execute, sm, warp, VSIMT_UNKNOWN);
+}
 
 static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_tenant *block,
 						  enum vsimt_message_kind kind, u64 now)

@@ -25,8 +25,8 @@ static void set_unit(struct vsimt_rules *rules, enum vsimt_unit unit, u32 latenc
 	timing->gap = vsimt_stamp(1, VSIMT_FOR_DEPENDENCY);
 	timing->interval = interval;
 	for (i = 0; i < VSIMT_UNIT_KEYS; i++)
-		timing->busy[i] = vsimt_key(rules->issue_interval, 0);
-	timing->busy[unit] = vsimt_key(max(rules->issue_interval, interval), 0);
+		timing->busy[i] = vsimt_key(rules->issue_interval);
+	timing->busy[unit] = vsimt_key(max(rules->issue_interval, interval));
 }
 
 static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile)
@@ -44,21 +44,13 @@ static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profil
 							VSIMT_FOR_DEPENDENCY);
 }
 
-static void set_functional_rules(struct vsimt_rules *rules)
-{
-	rules->issue_interval = 1;
-	rules->barrier_latency = 1;
-}
-
 static void set_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile, u32 flags)
 {
 	rules->profile = profile;
 	rules->window = min3(profile->l2_latency, profile->retire_latency, (u32)VSIMT_MAX_WINDOW);
 	rules->avx2 = !(flags & VSIMT_DEVICE_BASELINE) && vsimt_sms_have_avx2();
 	rules->functional = flags & VSIMT_DEVICE_FUNCTIONAL;
-	if (rules->functional)
-		set_functional_rules(rules);
-	else
+	if (!rules->functional)
 		set_timed_rules(rules, profile);
 }
 
@@ -208,9 +200,11 @@ int vsimt_sms_watch(struct vsimt_sms *sms, u32 sm, u64 from, u64 to)
 	if (sms->watched) {
 		kvfree(sms->watched->watch);
 		sms->watched->watch = NULL;
+		vsimt_sms_govern(sms, sms->watched);
 	}
 	sms->watched = &sms->sm[sm];
 	sms->watched->watch = watch;
+	vsimt_sms_govern(sms, sms->watched);
 	return 0;
 }
 

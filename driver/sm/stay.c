@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A block's stay on an SM: how it comes, and the ways in which it leaves. */
 #include <linux/bitops.h>
-#include <linux/string.h>
 
-#include "sm/sm.h"
+#include "core/counters.h"
+#include "sm/barrier.h"
 
 /* Setting up a warp takes about as long as this many instructions. */
 #define WARP_WORK		4
@@ -34,28 +34,49 @@ void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start)
 }
 
 /* The lowest free number, which also decides the warp's scheduler. */
-static struct vsimt_scheduler *number_warp(struct vsimt_sm *sm, struct vsimt_warp *warp)
+u32 vsimt_sm_number_warp(struct vsimt_tenant *block)
 {
-	u32 id = __ffs64(~sm->ids);
+	u32 id = __ffs64(~block->sm->ids);
 
-	sm->ids |= BIT_ULL(id);
-	warp->block->ids |= BIT_ULL(id);
-	warp->state.warpid = id;
-	return &sm->schedulers[id % sm->rules->profile->schedulers];
+	block->sm->ids |= BIT_ULL(id);
+	block->ids |= BIT_ULL(id);
+	return id;
+}
+
+static struct vsimt_warp *new_warp(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index)
+{
+	struct vsimt_warp *warp = vsimt_tenant_new_warp(block, index);
+	u32 i, slots = block->state.grid->kernel->nr_slots;
+
+	for (i = 0; i < slots; i++)
+		warp->board[i] = 0;
+	vsimt_sm_prepare(sm, warp);
+	vsimt_tenant_keep_data(block, warp);
+	return warp;
 }
 
 /* A warp that was detached takes up its trace, and whatever it was waiting for. */
-static void start_warp(struct vsimt_sm *sm, struct vsimt_warp *warp, bool fresh, u64 now)
+static void start_warp(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index, u64 now)
 {
-	struct vsimt_scheduler *scheduler = number_warp(sm, warp);
+	struct vsimt_warp *warp = block->started ? vsimt_tenant_warp(block, index) :
+						   new_warp(sm, block, index);
+	struct vsimt_scheduler *scheduler;
 
-	vsimt_sm_settle(sm, scheduler, now);
-	if (fresh)
-		vsimt_sm_prepare(sm, warp);
+	warp->state.warpid = vsimt_sm_number_warp(block);
+	warp->issued = 0;
+	warp->lanes = 0;
+	warp->l1_hits = 0;
+	warp->l1_misses = 0;
+	warp->age = block->arrival + index;
+	if (!block->described)
+		warp->key = 0;
+	scheduler = &sm->schedulers[warp->state.warpid % sm->rules->profile->schedulers];
+	if (scheduler->since < now)
+		vsimt_sm_settle(sm, scheduler, now);
 	vsimt_scheduler_insert(scheduler, warp);
-	scheduler->parked += !!(warp->block->waiting & BIT(warp->view.index));
+	scheduler->parked += block->waiting >> index & 1;
 	vsimt_scheduler_resume(warp, max(warp->floor, vsimt_stamp(now, VSIMT_FOR_DEPENDENCY)));
-	if (sm->governed)
+	if (block->described)
 		vsimt_warp_update_view(warp);
 }
 
@@ -76,29 +97,35 @@ static void end_block(struct vsimt_tenant *block, u64 now)
 	vsimt_sm_send(block->sm, block, VSIMT_MESSAGE_END, now);
 }
 
-/* The start of an attached block has come. */
+/* The start of an attached block has come. Its warps are left to the caller. */
+void vsimt_sm_admit(struct vsimt_tenant *block)
+{
+	struct vsimt_sm *sm = block->sm;
+	u32 work = block->nr_live * WARP_WORK;
+
+	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT +
+			   block->nr_live * block->stride / BYTES_PER_EFFORT);
+	sm->work += work;
+	list_move_tail(&block->cta.link, &sm->running);
+	block->stage = VSIMT_TENANT_RUNNING;
+	vsimt_counters_clear(&block->cta.counters);
+	block->state.smid = sm->id;
+	vsimt_tenant_locate(block);
+}
+
 void vsimt_sm_arrive(struct vsimt_tenant *block)
 {
 	struct vsimt_sm *sm = block->sm;
 	u64 now = max(block->cta.end, sm->rules->start);
-	u32 work = block->cta.launch->warps * WARP_WORK;
-	bool fresh = !block->built;
 
-	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT +
-			   block->cta.launch->warps * block->stride / BYTES_PER_EFFORT);
-	list_move_tail(&block->cta.link, &sm->running);
-	block->stage = VSIMT_TENANT_RUNNING;
-	block->cta.counters = (struct vsimt_counters){};
-	block->state.smid = sm->id;
-	if (fresh)
-		vsimt_tenant_build(block);
-	if (!block->described)
+	vsimt_sm_admit(block);
+	if (sm->rules->pick && !block->described)
 		vsimt_tenant_describe(block, sm->id);
 	vsimt_for_each_bit(index, block->live)
-		start_warp(sm, vsimt_tenant_warp(block, index), fresh, now);
+		start_warp(sm, block, index, now);
+	block->started = true;
 	if (!block->live)
 		end_block(block, now);
-	sm->work += work;
 }
 
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now)
@@ -107,10 +134,8 @@ void vsimt_sm_exit(struct vsimt_warp *warp, u64 now)
 
 	vsimt_count_warp(&block->cta.counters, warp, block->sm->rules);
 	vsimt_scheduler_remove(warp);
-	block->live &= ~BIT(warp->view.index);
-	if (block->live)
-		vsimt_barrier_recount(block, now);
-	else
+	vsimt_barrier_leave(block, warp->index, now);
+	if (!block->live)
 		end_block(block, now);
 }
 
@@ -129,6 +154,8 @@ void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now)
 
 static void withdraw_warps(struct vsimt_tenant *block, u64 now)
 {
+	if (block->sm->rules->functional)
+		return;
 	vsimt_sm_reconsider(block->sm, now);
 	vsimt_for_each_bit(index, block->live) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
@@ -144,6 +171,15 @@ void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *f
 	block->cta.fault = *fault;
 	withdraw_warps(block, now + 1);
 	end_block(block, now);
+}
+
+/* In functional mode, a block with no warp left stays for the time that its last turn takes. */
+void vsimt_sm_linger(struct vsimt_tenant *block, u64 until)
+{
+	free_numbers(block);
+	list_del(&block->cta.link);
+	block->stage = VSIMT_TENANT_DRAINING;
+	add_by_cycle(&block->sm->draining, block, until);
 }
 
 /*
@@ -167,7 +203,7 @@ void vsimt_sm_detach(struct vsimt_tenant *block, u64 now)
 	struct vsimt_sm *sm = block->sm;
 
 	if (block->stage == VSIMT_TENANT_ARRIVING)
-		block->cta.counters = (struct vsimt_counters){};
+		vsimt_counters_clear(&block->cta.counters);
 	if (block->stage == VSIMT_TENANT_RUNNING) {
 		withdraw_warps(block, now);
 		free_numbers(block);

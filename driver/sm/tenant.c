@@ -2,7 +2,6 @@
 /* The layout of a block's state and data, and setting them up. */
 #include <linux/align.h>
 #include <linux/math64.h>
-#include <linux/string.h>
 
 #include "sm/tenant.h"
 
@@ -17,9 +16,9 @@ static size_t warp_stride(const struct vsimt_launch *launch)
 		     __alignof__(struct vsimt_warp));
 }
 
-static size_t warp_data(const struct vsimt_launch *launch)
+static size_t shared_bytes(const struct vsimt_launch *launch)
 {
-	return vsimt_warp_bytes(launch->state.kernel, launch->state.local_bytes);
+	return ALIGN(launch->state.shared_bytes, VSIMT_ROW_BYTES);
 }
 
 size_t vsimt_cta_size(const struct vsimt_launch *launch)
@@ -27,13 +26,14 @@ size_t vsimt_cta_size(const struct vsimt_launch *launch)
 	return sizeof(struct vsimt_tenant) + launch->warps * warp_stride(launch);
 }
 
+/* Shared memory comes first, so that a mispredicted access to it stays in the data. */
 size_t vsimt_cta_data_size(const struct vsimt_launch *launch)
 {
-	return launch->warps * warp_data(launch) +
-	       ALIGN(launch->state.shared_bytes, VSIMT_ROW_BYTES);
+	return shared_bytes(launch) +
+	       launch->warps * vsimt_warp_bytes(launch->state.kernel, launch->state.local_bytes);
 }
 
-/* This is in the front phase, so it leaves what it can to vsimt_tenant_build(). */
+/* This is in the front phase, so it leaves what it can to the SM. */
 void vsimt_cta_init(struct vsimt_cta *cta, void *data, const struct vsimt_launch *launch,
 		    u64 index)
 {
@@ -45,16 +45,22 @@ void vsimt_cta_init(struct vsimt_cta *cta, void *data, const struct vsimt_launch
 	block->drain = 0;
 	block->stride = warp_stride(launch);
 	block->live = GENMASK(launch->warps - 1, 0);
+	block->nr_live = launch->warps;
+	block->held = 0;
 	block->waiting = 0;
 	block->open = 0;
 	block->loads = 0;
-	block->built = false;
-	block->data = data;
+	block->started = false;
+	block->data = data + shared_bytes(launch);
+	block->state.grid = &launch->state;
+	block->state.shared = data;
 }
 
-static void locate(struct vsimt_cta_state *state, u64 index)
+void vsimt_tenant_locate(struct vsimt_tenant *block)
 {
+	struct vsimt_cta_state *state = &block->state;
 	const u32 *size = state->grid->nctaid;
+	u64 index = block->cta.block;
 
 	if (index < size[0]) {
 		state->ctaid[0] = index;
@@ -66,24 +72,17 @@ static void locate(struct vsimt_cta_state *state, u64 index)
 	state->ctaid[2] = div_u64_rem(index, size[1], &state->ctaid[1]);
 }
 
-void vsimt_tenant_build(struct vsimt_tenant *block)
+/* Run it, and call vsimt_tenant_keep_data(), before making the next. */
+struct vsimt_warp *vsimt_tenant_new_warp(struct vsimt_tenant *block, u32 index)
 {
-	const struct vsimt_launch *launch = block->cta.launch;
-	size_t data = warp_data(launch);
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
-	block->state.grid = &launch->state;
-	block->state.shared = block->data + launch->warps * data;
-	locate(&block->state, block->cta.block);
-	vsimt_for_each_bit(index, block->live) {
-		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
-
-		warp->block = block;
-		warp->code = launch->state.kernel->ops;
-		warp->floor = 0;
-		vsimt_warp_init(&warp->state, &block->state, index, block->data + index * data);
-		memset(warp->board, 0, board_bytes(launch));
-	}
-	block->built = true;
+	warp->block = block;
+	warp->index = index;
+	warp->floor = 0;
+	vsimt_warp_init(&warp->state, &block->state, index, block->data);
+	warp->code = warp->state.code;
+	return warp;
 }
 
 /* Start the views of a stay. */
@@ -92,21 +91,11 @@ void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm)
 	vsimt_for_each_bit(index, block->live) {
 		struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
-		warp->lanes = 0;
-		warp->issued = 0;
 		warp->key = 0;
-		warp->view.grid = block->cta.launch->view;
-		warp->view.block = block->cta.block;
-		warp->view.arrival = block->arrival + index;
-		warp->view.issued = 0;
-		warp->view.last_issue = 0;
-		warp->view.l1_hits = 0;
-		warp->view.l1_misses = 0;
-		warp->view.sm = sm;
-		warp->view.index = index;
-		warp->view.pc = 0;
-		warp->view.unit = 0;
-		warp->view.scratch = (struct vsimt_scratch){};
+		warp->view = (struct vsimt_warp_view){
+			.grid = block->cta.launch->view, .block = block->cta.block,
+			.arrival = block->arrival + index, .sm = sm, .index = index,
+		};
 	}
 	block->described = true;
 }

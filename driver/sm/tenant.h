@@ -14,15 +14,19 @@ struct vsimt_sm;
  * @expected: warps that it waits for, or 0 for all that have not exited
  * @arrived: warps that have come
  * @waiters: those that wait, by their index in the block
+ * @reducers: those of them that take part in a reduction
  * @threads: threads that have come
  * @votes: those of them whose predicate was true
+ * @latest: the cycle of the latest arrival
  */
 struct vsimt_barrier {
 	u32 expected;
 	u32 arrived;
 	u32 waiters;
+	u32 reducers;
 	u32 threads;
 	u32 votes;
+	u64 latest;
 };
 
 enum vsimt_tenant_stage {
@@ -40,16 +44,19 @@ enum vsimt_tenant_stage {
  * @sm: where it is
  * @drain: when L2 has accepted its last store
  * @arrival: its first warp's place in the order of arrival
+ * @wake: in functional mode, the first cycle in which one of its warps can run
  * @ids: the SM's warp numbers that it holds
  * @stage: where it is in its stay
  * @stride: bytes from one warp to the next
  * @live: warps that have not exited, by index
+ * @nr_live: how many those are
+ * @held: in functional mode, warps that must not run before their floor
  * @waiting: warps that wait at a barrier, by index
  * @open: barriers at which a warp has arrived
  * @loads: its entries in the SM's list of unanswered loads
- * @built: its warps have been set up
+ * @started: its warps have run
  * @described: their views and keys have been, for this stay
- * @data: its warps' registers and local memory, and then shared memory
+ * @data: the registers and local memory that its next new warp takes
  * @state: what its program sees
  * @barriers: its barriers
  * @warps: the first warp
@@ -59,14 +66,17 @@ struct vsimt_tenant {
 	struct vsimt_sm *sm;
 	u64 drain;
 	u64 arrival;
+	u64 wake;
 	u64 ids;
 	enum vsimt_tenant_stage stage;
 	u32 stride;
 	u32 live;
+	u32 nr_live;
+	u32 held;
 	u32 waiting;
 	u32 open;
 	u32 loads;
-	bool built;
+	bool started;
 	bool described;
 	u8 *data;
 	struct vsimt_cta_state state;
@@ -79,7 +89,8 @@ struct vsimt_tenant {
 	for (u64 bit##_rest = (mask), bit; \
 	     bit##_rest && (bit = __builtin_ctzll(bit##_rest), true); bit##_rest &= bit##_rest - 1)
 
-void vsimt_tenant_build(struct vsimt_tenant *block);
+void vsimt_tenant_locate(struct vsimt_tenant *block);
+struct vsimt_warp *vsimt_tenant_new_warp(struct vsimt_tenant *block, u32 index);
 void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm);
 
 static inline struct vsimt_tenant *vsimt_tenant_of(struct vsimt_cta *cta)
@@ -90,6 +101,30 @@ static inline struct vsimt_tenant *vsimt_tenant_of(struct vsimt_cta *cta)
 static inline struct vsimt_warp *vsimt_tenant_warp(const struct vsimt_tenant *block, u32 index)
 {
 	return (struct vsimt_warp *)(block->warps + (size_t)index * block->stride);
+}
+
+/* In functional mode, the warps that can run. */
+static inline u32 vsimt_tenant_runnable(const struct vsimt_tenant *block)
+{
+	return block->live & ~(block->waiting | block->held);
+}
+
+/* Whether every warp waits at a barrier. */
+static inline bool vsimt_tenant_is_stuck(const struct vsimt_tenant *block)
+{
+	return unlikely(block->waiting == block->live && block->live);
+}
+
+/*
+ * A new warp has had its first run. Many exit in that, and the next can then use
+ * the same registers, which are in the host's cache.
+ */
+static inline void vsimt_tenant_keep_data(struct vsimt_tenant *block, const struct vsimt_warp *warp)
+{
+	const struct vsimt_grid_state *grid = block->state.grid;
+
+	if (warp->state.live)
+		block->data += vsimt_warp_bytes(grid->kernel, grid->local_bytes);
 }
 
 /* The index of an instruction of @warp's kernel in its program. */

@@ -82,42 +82,50 @@ struct vsimt_scheduler;
 struct vsimt_tenant;
 
 /**
- * struct vsimt_warp - a warp
+ * struct vsimt_warp - a warp; what is used together shares a host cache line
  * @state: what its program sees, at the end of the trace
- * @view: what policies see; its counts are of this stay
- * @key: the policy's key
+ * @view: what policies see, kept only for one that looks
  * @sleep: the details of the event that ends the trace, if it is a sleep
- * @arrival: the same for a barrier
  * @fault: the same for a fault
  * @trace: instructions that have run
- * @scheduler: where it is, or NULL once it has exited or while it is detached
- * @slot: its place there
+ * @scheduler: where it is, or NULL if it has exited, is detached or is untimed
  * @block: its block
  * @code: its kernel's instructions
  * @cursor: the one in @trace that issues next
  * @floor: the stamp before which that may not, whatever its operands
  * @issued: the instructions of this stay
  * @lanes: their active lanes
+ * @slot: its place in @scheduler
+ * @index: its number in @block
+ * @key: the policy's key
+ * @age: its place in the order in which warps came to the SM
+ * @l1_hits: sectors of this stay that it found in L1
+ * @l1_misses: those that it did not
+ * @arrival: the details of a barrier that ends the trace
  * @board: for each register and predicate, the stamp at which it can be read
  */
 struct vsimt_warp {
 	struct vsimt_warp_state state;
 	struct vsimt_warp_view view;
-	u64 key;
 	union {
 		u64 sleep;
-		struct vsimt_arrival arrival;
 		struct vsimt_lane_fault fault;
 	};
-	union vsimt_entry trace[VSIMT_TRACE_LENGTH + VSIMT_MAX_LINES + 2];
+	union vsimt_entry trace[VSIMT_TRACE_LENGTH + VSIMT_MAX_LINES + 2] __aligned(64);
 	struct vsimt_scheduler *scheduler __aligned(64);
-	u32 slot;
 	struct vsimt_tenant *block;
 	const struct vsimt_decoded *code;
 	const union vsimt_entry *cursor;
 	u64 floor;
 	u64 issued;
 	u64 lanes;
+	u32 slot;
+	u32 index;
+	u64 key;
+	u64 age;
+	u64 l1_hits;
+	u64 l1_misses;
+	struct vsimt_arrival arrival;
 	u64 board[];
 };
 
@@ -141,13 +149,6 @@ static __always_inline void vsimt_entry_fill(union vsimt_entry *entry,
 	entry->lanes = warp->state.active;
 }
 
-/* Leave the next instruction to run when it issues. */
-static inline void vsimt_warp_pend(struct vsimt_warp *warp)
-{
-	vsimt_entry_fill(warp->trace, warp, VSIMT_PENDING);
-	warp->cursor = warp->trace;
-}
-
 static inline bool vsimt_event_has_lines(enum vsimt_event event)
 {
 	return event == VSIMT_EVENT_GLOBAL || event == VSIMT_EVENT_LOCAL ||
@@ -165,36 +166,32 @@ static inline bool vsimt_op_is_ordered(const struct vsimt_decoded *op)
 static __always_inline void vsimt_board_write(struct vsimt_warp *warp,
 					      const struct vsimt_decoded *op, u64 stamp)
 {
-	u64 *slots = &warp->board[op->write];
-
-	slots[0] = stamp;
-	slots[op->nr_writes > 1] = stamp;
-	if (unlikely(op->nr_writes > 2)) {
-		slots[2] = stamp;
-		slots[op->nr_writes - 1] = stamp;
-	}
-	warp->board[op->carry] = stamp;
+	warp->board[op->write] = stamp;
+	warp->board[op->also] = stamp;
+	if (unlikely(op->traits & VSIMT_TRAIT_MANY_WRITES))
+		for (u32 i = 1; i < op->nr_writes; i++)
+			warp->board[op->write + i] = stamp;
 	warp->board[0] = 0;
 }
 
-/* When @op can issue, from @floor on. Its destinations count too, so results arrive in order. */
+/* When @op can issue, from @floor on. */
 static __always_inline u64 vsimt_board_ready(const struct vsimt_warp *warp,
 					     const struct vsimt_decoded *op, u64 floor)
 {
-	const u64 *board = warp->board, *written = &board[op->write];
-	u64 low = max(board[op->reads[0]], board[op->reads[1]]);
-	u64 high = max(board[op->reads[2]], board[op->reads[3]]);
-	u32 i;
+	const u64 *board = warp->board;
+	u64 low = max(board[op->waits[0]], board[op->waits[1]]);
+	u64 high = max(board[op->waits[2]], board[op->waits[3]]);
 
-	floor = max3(floor, written[0], written[op->nr_writes > 1]);
-	if (unlikely(op->nr_reads > 4 || op->nr_writes > 2 || op->carry)) {
-		for (i = 4; i < op->nr_reads; i++)
-			floor = max(floor, board[op->reads[i]]);
-		for (i = 2; i < op->nr_writes; i++)
-			floor = max(floor, written[i]);
-		floor = max(floor, board[op->carry]);
+	if (unlikely(op->nr_waits > 4)) {
+		floor = max3(floor, board[op->waits[4]], board[op->waits[5]]);
+		if (unlikely(op->nr_waits > 6)) {
+			floor = max3(floor, board[op->waits[6]], board[op->waits[7]]);
+			floor = max(floor, board[op->also]);
+			for (u32 i = 0; i < op->nr_writes; i++)
+				floor = max(floor, board[op->write + i]);
+		}
 	}
-	return max3(low, high, floor);
+	return max(low, max(high, floor));
 }
 
 #endif

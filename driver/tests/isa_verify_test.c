@@ -126,13 +126,15 @@ static void slots_and_units(struct kunit *test)
 		VSIMT_INSN(LD, U32, .flags = VSIMT_F_SHARED | VSIMT_F_V4, .d = 4, .a = 2),
 		VSIMT_LD_PARAM(U32, R(0), 0),
 	};
-	static const struct vsimt_decoded expected[] = {
-		{ .unit = VSIMT_UNIT_FP64, .nr_writes = 2, .write = 11, .reads = { 3, 4, 2 } },
-		{ .unit = VSIMT_UNIT_INT, .nr_writes = 1, .write = 6, .carry = 1, .reads = { 7 } },
-		{ .unit = VSIMT_UNIT_FP32, .reads = { 8, 9 } },
-		{ .unit = VSIMT_UNIT_SFU, .nr_writes = 1, .write = 3, .reads = { 3 } },
-		{ .unit = VSIMT_UNIT_LSU, .nr_writes = 4, .write = 7, .reads = { 5 } },
-		{ .unit = VSIMT_UNIT_INT, .nr_writes = 1, .write = 3 },
+	static const struct {
+		u16 unit, nr_writes, write, also, waits[VSIMT_OP_MAX_WAITS];
+	} expected[] = {
+		{ VSIMT_UNIT_FP64, 2, 11, 12, { 3, 4, 2, 11, 12 } },
+		{ VSIMT_UNIT_INT, 1, 6, 1, { 7, 6, 1 } },
+		{ VSIMT_UNIT_FP32, 0, 0, 0, { 8, 9 } },
+		{ VSIMT_UNIT_SFU, 1, 3, 3, { 3 } },
+		{ VSIMT_UNIT_LSU, 4, 7, 10, { 5, 7, 8, 9, 10 } },
+		{ VSIMT_UNIT_INT, 1, 3, 3, { 3 } },
 	};
 	struct vsimt_test_blob *blob = vsimt_test_blob(test, code, ARRAY_SIZE(code));
 	struct vsimt_program *program = vsimt_program_create(blob, sizeof(*blob), NULL, 0);
@@ -148,8 +150,8 @@ static void slots_and_units(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, op->unit, expected[i].unit);
 		KUNIT_EXPECT_EQ(test, op->nr_writes, expected[i].nr_writes);
 		KUNIT_EXPECT_EQ(test, op->write, expected[i].write);
-		KUNIT_EXPECT_EQ(test, op->carry, expected[i].carry);
-		KUNIT_EXPECT_MEMEQ(test, op->reads, expected[i].reads, sizeof(op->reads));
+		KUNIT_EXPECT_EQ(test, op->also, expected[i].also);
+		KUNIT_EXPECT_MEMEQ(test, op->waits, expected[i].waits, sizeof(op->waits));
 	}
 	vsimt_program_put(program);
 }

@@ -160,10 +160,10 @@ static void check_warp(const struct vsimt_warp_state *warp, const struct vsimt_k
 	u32 seen = warp->active;
 
 	assert(op >= kernel->ops && op < kernel->ops + kernel->nr_ops);
-	assert(op->unit < VSIMT_UNIT_COUNT && op->carry < kernel->nr_slots);
+	assert(op->unit < VSIMT_UNIT_COUNT && op->also < kernel->nr_slots);
 	assert(op->write + op->nr_writes <= kernel->nr_slots);
-	for (u32 i = 0; i < VSIMT_OP_MAX_READS; i++)
-		assert(op->reads[i] < kernel->nr_slots);
+	for (u32 i = 0; i < VSIMT_OP_MAX_WAITS; i++)
+		assert(op->waits[i] < kernel->nr_slots);
 
 	assert(warp->active && warp->pred[VSIMT_PT] == U32_MAX);
 	for (u32 i = 0; i < warp->nr_paths; i++) {
@@ -212,7 +212,7 @@ static bool handle(struct machine *m, enum vsimt_event event, struct vsimt_step 
 static void run(struct machine *m, const struct vsimt_kernel *kernel, u32 seed,
 		typeof(step_baseline) step)
 {
-	struct vsimt_step out = {};
+	struct vsimt_step out = { .one_pass = seed % 2 * 128 };
 	enum vsimt_event event;
 	u64 now = 0;
 
@@ -222,8 +222,10 @@ static void run(struct machine *m, const struct vsimt_kernel *kernel, u32 seed,
 
 		check_warp(&m->warp, kernel);
 		event = step(&m->warp, &out, ++now);
+		/* A shared access need not report itself. */
+		m->effects = mix(m->effects, event == VSIMT_EVENT_SHARED ? VSIMT_EVENT_NONE : event);
 		/* A wrong result counts even if it is overwritten later. */
-		m->effects = mix_bytes(mix(m->effects, event), (void *)m->warp.regs + op->d,
+		m->effects = mix_bytes(m->effects, m->warp.regs + op->d,
 				       op->nr_writes * VSIMT_ROW_BYTES);
 	} while (handle(m, event, &out, now) && now < MAX_STEPS);
 	finish(m);
@@ -236,6 +238,8 @@ static void generalise(struct vsimt_decoded *op)
 		op->form = VSIMT_FORM_INTEGER;
 	else if (op->form == VSIMT_FORM_SHFL || op->form == VSIMT_FORM_BALLOT)
 		op->form = VSIMT_FORM_COLLECTIVE;
+	else if (op->form == VSIMT_FORM_SYNC)
+		op->form = VSIMT_FORM_BARRIER;
 	else if (op->insn.op == VSIMT_OPC_SREG)
 		op->form = VSIMT_FORM_CONTROL;
 	else if (op->insn.op == VSIMT_OPC_LD || op->insn.op == VSIMT_OPC_ST)

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A block's barriers. They count whole warps; the lanes of one meet in the ISA layer. */
+#ifndef VSIMT_SM_BARRIER_H
+#define VSIMT_SM_BARRIER_H
+
+#include "sm/sm.h"
+
+void vsimt_barrier_release(struct vsimt_tenant *block, u32 id, u64 now);
+
+static __always_inline bool vsimt_barrier_is_complete(const struct vsimt_tenant *block, u32 id)
+{
+	return block->barriers[id].arrived >= (block->barriers[id].expected ?: block->nr_live);
+}
+
+/*
+ * Whether it makes no difference if this arrival is counted before an earlier one:
+ * the barrier is for the whole block, and this is not the last warp to come.
+ */
+static __always_inline bool vsimt_barrier_can_wait(const struct vsimt_warp *warp)
+{
+	const struct vsimt_tenant *block = warp->block;
+	u32 id = warp->arrival.id % VSIMT_ISA_BARRIERS;
+
+	return warp->arrival.waits && !warp->arrival.warps &&
+	       (block->waiting | BIT(warp->index)) != block->live &&
+	       (!(block->open & BIT(id)) || block->barriers[id].arrived + 1 < block->nr_live);
+}
+
+/* Count the arrival of the warp at @index, and return its barrier's number. */
+static __always_inline u32 vsimt_barrier_count(struct vsimt_tenant *block, u32 index,
+					       struct vsimt_arrival arrival, u64 now)
+{
+	u32 id = arrival.id % VSIMT_ISA_BARRIERS, waiter = (u32)arrival.waits << index;
+	struct vsimt_barrier *barrier = &block->barriers[id];
+
+	if (!(block->open & BIT(id)))
+		*barrier = (struct vsimt_barrier){};
+	block->open |= BIT(id);
+	block->waiting |= waiter;
+	barrier->waiters |= waiter;
+	barrier->expected = arrival.warps;
+	barrier->arrived++;
+	barrier->latest = max(barrier->latest, now);
+	barrier->threads += arrival.threads;
+	if (unlikely(arrival.reduces)) {
+		barrier->reducers |= waiter;
+		barrier->votes += arrival.votes;
+	}
+	return id;
+}
+
+static __always_inline void vsimt_barrier_arrive(struct vsimt_tenant *block, u32 index,
+						 struct vsimt_arrival arrival, u64 now)
+{
+	u32 id = vsimt_barrier_count(block, index, arrival, now);
+
+	if (vsimt_barrier_is_complete(block, id))
+		vsimt_barrier_release(block, id, now);
+}
+
+/* The warp at @index has exited, and the others may have been waiting only for it. */
+static __always_inline void vsimt_barrier_leave(struct vsimt_tenant *block, u32 index, u64 now)
+{
+	block->live &= ~BIT(index);
+	block->nr_live--;
+	vsimt_for_each_bit(id, block->open)
+		if (vsimt_barrier_is_complete(block, id))
+			vsimt_barrier_release(block, id, now);
+}
+
+#endif
