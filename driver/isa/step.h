@@ -269,9 +269,9 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		warp->live &= ~lanes;
 		return warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
 	case VSIMT_FORM_SYNC:
-		if (lanes != VSIMT_ALL_LANES)
+		if (lanes != warp->live)
 			goto barrier;
-		out->arrival = (struct vsimt_arrival){ .threads = VSIMT_WARP_SIZE, .waits = true };
+		out->arrival = VSIMT_SYNC_ARRIVAL;
 		warp->op = op + 1;
 		return VSIMT_EVENT_BARRIER;
 	case VSIMT_FORM_BARRIER:

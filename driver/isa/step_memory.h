@@ -129,7 +129,12 @@ static __always_inline bool global_halves(struct vsimt_halves *x,
 	}
 	report_halves(x, (op->insn.flags & VSIMT_F_SPACE) == VSIMT_F_CONST ? VSIMT_EVENT_CONST :
 		      VSIMT_EVENT_GLOBAL, first, second, out);
-	return place_halves(x, vsimt_vm_find(warp->cta->grid->vm, first), first, second, size);
+	if (!place_halves(x, vsimt_vm_find(warp->cta->grid->vm, first), first, second, size))
+		return false;
+	/* The next warp is likely to want what follows. */
+	__builtin_prefetch(x->at[0] + 2 * x->bytes);
+	__builtin_prefetch(x->at[1] + 2 * x->bytes);
+	return true;
 }
 
 /* One word of every lane's local memory is a row. */

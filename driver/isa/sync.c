@@ -189,7 +189,7 @@ static inline enum vsimt_event arrive(struct vsimt_warp_state *warp,
 	out->arrival = (struct vsimt_arrival){
 		.id = id % VSIMT_ISA_BARRIERS,
 		.warps = DIV_ROUND_UP(threads, VSIMT_WARP_SIZE),
-		.threads = warp->live == VSIMT_ALL_LANES ? VSIMT_WARP_SIZE : hweight32(warp->live),
+		.threads = reduces ? hweight32(warp->live) : 0,
 		.votes = votes ? hweight32(votes) : 0,
 		.waits = reduces || op->insn.mode == VSIMT_BAR_SYNC,
 		.reduces = reduces,

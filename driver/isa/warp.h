@@ -148,8 +148,8 @@ enum vsimt_event {
  * struct vsimt_arrival - a warp's arrival at a barrier
  * @id: the barrier, below VSIMT_ISA_BARRIERS
  * @warps: warps that it waits for, or 0 for all that have not exited
- * @threads: threads that arrive
- * @votes: those of them whose predicate is true, in a reduction
+ * @threads: in a reduction, threads that arrive
+ * @votes: those of them whose predicate is true
  * @waits: false for bar.arrive
  * @reduces: call vsimt_warp_reduce() before the warp runs again
  */
@@ -161,6 +161,9 @@ struct vsimt_arrival {
 	bool waits;
 	bool reduces;
 } __aligned(8);
+
+/* An arrival at __syncthreads(). */
+#define VSIMT_SYNC_ARRIVAL	((struct vsimt_arrival){ .waits = true })
 
 /**
  * struct vsimt_lane_fault - why a warp stopped
@@ -205,6 +208,11 @@ struct vsimt_step {
 	};
 	struct vsimt_span spans[VSIMT_MAX_SPANS];
 };
+
+static inline bool vsimt_arrival_is_sync(const struct vsimt_arrival *arrival)
+{
+	return !arrival->id && !arrival->warps && arrival->waits && !arrival->reduces;
+}
 
 /* Rows after the registers, so that even a mispredicted form stays inside. */
 #define VSIMT_SPARE_ROWS	4

@@ -60,6 +60,24 @@ static inline u32 vsimt_sector_count(u32 sectors)
 	return 0x4332322132212110ULL >> sectors * 4 & 0xf;
 }
 
+/* There is a cache. A line's owner has no part in choosing its set. */
+static __always_inline struct vsimt_way *vsimt_cache_set(const struct vsimt_cache *cache, u64 tag)
+{
+	return cache->sets + (u32)tag % cache->nr_sets * cache->ways;
+}
+
+/* Have the host fetch the tags of a line that will be looked up soon. */
+static __always_inline void vsimt_cache_prefetch(const struct vsimt_cache *cache, u64 tag)
+{
+	const struct vsimt_way *set;
+
+	if (!cache->nr_sets)
+		return;
+	set = vsimt_cache_set(cache, tag);
+	__builtin_prefetch(set);
+	__builtin_prefetch(set + cache->ways - 1);
+}
+
 /*
  * Make a line the most recently used of its set. If it was absent, it has no
  * valid sector, and *@evicted has the dirty sectors of the line that made way.
@@ -67,7 +85,7 @@ static inline u32 vsimt_sector_count(u32 sectors)
 static __always_inline struct vsimt_way *vsimt_cache_touch(struct vsimt_cache *cache, u64 tag,
 							   u32 *evicted)
 {
-	struct vsimt_way *set = cache->sets + (u32)tag % cache->nr_sets * cache->ways;
+	struct vsimt_way *set = vsimt_cache_set(cache, tag);
 	struct vsimt_way moving = set[0];
 	u32 i;
 

@@ -91,7 +91,8 @@ static struct vsimt_pool *find_pool(struct vsimt_arena *arena, struct vsimt_slot
 	INIT_LIST_HEAD(&pool->chunks);
 	INIT_LIST_HEAD(&pool->free);
 	pool->shape = shape;
-	pool->slot_size = shape.state + shape.data;
+	/* An odd number of lines spreads the slots over the sets of the host's cache. */
+	pool->slot_size = (shape.state + shape.data) | SLOT_ALIGN;
 	list_add(&pool->link, &arena->pools);
 	return pool;
 }

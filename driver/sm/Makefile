@@ -2,7 +2,7 @@
 
 vsimt-y += $(addprefix driver/sm/,tenant.o scheduler.o choose.o event.o barrier.o lsu.o stay.o \
 	count.o sm.o execute_baseline.o issue_baseline.o functional.o govern.o \
-	prefetch.o exchange.o sms.o)
+	exchange.o sms.o)
 
 vsimt-$(CONFIG_X86_64) += driver/sm/execute_avx2.o driver/sm/issue_avx2.o
 CFLAGS_driver/sm/execute_avx2.o += $(VSIMT_AVX2_CFLAGS) -mbmi -mbmi2

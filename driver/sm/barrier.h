@@ -12,18 +12,13 @@ static __always_inline bool vsimt_barrier_is_complete(const struct vsimt_tenant 
 	return block->barriers[id].arrived >= (block->barriers[id].expected ?: block->nr_live);
 }
 
-/*
- * Whether it makes no difference if this arrival is counted before an earlier one:
- * the barrier is for the whole block, and this is not the last warp to come.
- */
+/* Whether @warp's arrival at __syncthreads() is not the last, so that its order is no matter. */
 static __always_inline bool vsimt_barrier_can_wait(const struct vsimt_warp *warp)
 {
 	const struct vsimt_tenant *block = warp->block;
-	u32 id = warp->arrival.id % VSIMT_ISA_BARRIERS;
 
-	return warp->arrival.waits && !warp->arrival.warps &&
-	       (block->waiting | BIT(warp->index)) != block->live &&
-	       (!(block->open & BIT(id)) || block->barriers[id].arrived + 1 < block->nr_live);
+	return (block->waiting | BIT(warp->index)) != block->live &&
+	       (!(block->open & 1) || block->barriers->arrived + 1 < block->nr_live);
 }
 
 /* Count the arrival of the warp at @index, and return its barrier's number. */
@@ -41,9 +36,9 @@ static __always_inline u32 vsimt_barrier_count(struct vsimt_tenant *block, u32 i
 	barrier->expected = arrival.warps;
 	barrier->arrived++;
 	barrier->latest = max(barrier->latest, now);
-	barrier->threads += arrival.threads;
 	if (unlikely(arrival.reduces)) {
 		barrier->reducers |= waiter;
+		barrier->threads += arrival.threads;
 		barrier->votes += arrival.votes;
 	}
 	return id;

@@ -45,18 +45,18 @@ void vsimt_sm_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, 
 	vsimt_sm_fault(warp->block, &fault, now);
 }
 
-static void reach_barrier(struct vsimt_warp *warp, u64 now)
+static void reach_barrier(struct vsimt_warp *warp, struct vsimt_arrival arrival, u64 now)
 {
-	warp->scheduler->parked += warp->arrival.waits;
-	pause(warp, warp->arrival.waits ? VSIMT_UNKNOWN : now + 1, VSIMT_FOR_BARRIER);
-	vsimt_barrier_arrive(warp->block, warp->index, warp->arrival, now);
+	warp->scheduler->parked += arrival.waits;
+	pause(warp, arrival.waits ? VSIMT_UNKNOWN : now + 1, VSIMT_FOR_BARRIER);
+	vsimt_barrier_arrive(warp->block, warp->index, arrival, now);
 }
 
 /* Functional mode sees to barriers and exits itself. */
 void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
-		    enum vsimt_event event, u64 now)
+		    u32 kind, u64 now)
 {
-	switch (event) {
+	switch (kind) {
 	case VSIMT_EVENT_ORDERED:
 		hand_over(sm, warp, VSIMT_MESSAGE_APPLY, now);
 		break;
@@ -69,8 +69,9 @@ void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct v
 	case VSIMT_EVENT_SLEEP:
 		pause(warp, max(warp->sleep, now + 1), VSIMT_FOR_CLOCK);
 		break;
+	case VSIMT_SYNC:
 	case VSIMT_EVENT_BARRIER:
-		reach_barrier(warp, now);
+		reach_barrier(warp, kind == VSIMT_SYNC ? VSIMT_SYNC_ARRIVAL : warp->arrival, now);
 		if (vsimt_tenant_is_stuck(warp->block))
 			vsimt_sm_deadlock(warp, op, now);
 		break;

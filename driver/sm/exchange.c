@@ -16,6 +16,8 @@ static void post(struct vsimt_sms *sms, struct vsimt_sm *sm)
 	for (message = sm->messages; message < sm->messages + sm->nr_messages; message++) {
 		struct vsimt_bucket *bucket = &sms->buckets[message->offset];
 
+		if (message->kind <= VSIMT_MESSAGE_WRITE)
+			vsimt_cache_prefetch(&sms->l2.cache, message->tag);
 		if (test_bit(message->offset, sms->filled))
 			bucket->last->next = message;
 		else

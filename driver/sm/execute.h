@@ -6,6 +6,7 @@
 #include "isa/step.h"
 #include "sm/barrier.h"
 #include "sm/lanes.h"
+#include "sm/prefetch.h"
 
 /* In functional mode, the instructions after which the next warp runs, and the next block. */
 #define BURST_LENGTH	256
@@ -25,15 +26,19 @@ static __always_inline bool is_timely(const struct vsimt_decoded *op)
 	       op->insn.mode == VSIMT_SR_SMID || op->insn.mode == VSIMT_SR_WARPID;
 }
 
-static __always_inline void keep_details(struct vsimt_warp *warp, const struct vsimt_step *step,
-					 enum vsimt_event event)
+/* Returns the kind of the event's entry. */
+static __always_inline u32 keep_details(struct vsimt_warp *warp, const struct vsimt_step *step,
+					enum vsimt_event event)
 {
+	if (event == VSIMT_EVENT_BARRIER && vsimt_arrival_is_sync(&step->arrival))
+		return VSIMT_SYNC;
 	if (event == VSIMT_EVENT_BARRIER)
 		warp->arrival = step->arrival;
 	else if (event == VSIMT_EVENT_SLEEP)
 		warp->sleep = step->wake;
 	else if (event == VSIMT_EVENT_FAULT)
 		warp->fault = step->fault;
+	return event;
 }
 
 /* Add what an access touched to its @entry, and return the entry after that. */
@@ -51,6 +56,9 @@ static noinline union vsimt_entry *note_access(struct vsimt_sm *sm, union vsimt_
 					   &conflicts);
 	else
 		passes = vsimt_coalesce(step->spans, step->nr_spans, &entry[2].line);
+	if (event == VSIMT_EVENT_GLOBAL && op->nr_writes && passes <= 4)
+		for (u32 i = 0; i < passes; i++)
+			vsimt_cache_prefetch(&sm->l1.cache, entry[2 + i].line.number);
 	if (!has_lines && passes == 1 && !vsimt_op_is_ordered(op))
 		return entry + 1;
 	entry->code |= event;
@@ -59,19 +67,25 @@ static noinline union vsimt_entry *note_access(struct vsimt_sm *sm, union vsimt_
 	return entry + 2 + (has_lines ? passes : 0);
 }
 
-/* Make a warp's next trace. Its first instruction issues at @now, unless that is unknown. */
-static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+/*
+ * Run a warp, and add to its trace from @entry on. Its first instruction issues at
+ * @now, unless that is unknown. Returns the entry that now ends the trace, and in
+ * *@kind how the last instruction ended it.
+ */
+static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsimt_warp *warp,
+						 union vsimt_entry *entry, u32 length, u64 now,
+						 u32 *kind)
 {
-	union vsimt_entry *entry = warp->trace;
+	const union vsimt_entry *end = warp->trace + length;
 
-	warp->cursor = entry;
-	while (entry < warp->trace + VSIMT_TRACE_LENGTH) {
+	*kind = VSIMT_PENDING;
+	while (entry < end) {
 		const struct vsimt_decoded *op = warp->state.op;
 		enum vsimt_event event;
 
 		if (is_timely(op) && (entry != warp->trace || now == VSIMT_UNKNOWN))
 			break;
-		vsimt_sm_exert(sm, 0);
+		vsimt_sm_exert(sm, VSIMT_ISSUE_EFFORT);
 		vsimt_entry_fill(entry, warp, VSIMT_EVENT_NONE);
 		event = vsimt_step(&warp->state, &sm->step, now);
 		if (likely(!event)) {
@@ -81,13 +95,61 @@ static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_w
 			if (event == VSIMT_EVENT_ORDERED)
 				break;
 		} else {
-			entry++->code |= event;
-			keep_details(warp, &sm->step, event);
+			*kind = keep_details(warp, &sm->step, event);
+			entry++->code |= *kind;
 			break;
 		}
 	}
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
-	sm->step.effort += (entry - warp->trace) * VSIMT_ISSUE_EFFORT;
+	return entry;
+}
+
+static __always_inline void new_timed_warp(struct vsimt_tenant *block, u32 index)
+{
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+	u32 slots = block->state.grid->kernel->nr_slots;
+
+	vsimt_tenant_new_warp(block, index);
+	warp->trace = (union vsimt_entry *)&warp->board[slots];
+	/* In rounds of eight, which may run into the trace. */
+	for (u32 i = 0; i < slots; i += 8)
+		__builtin_memset(&warp->board[i], 0, 8 * sizeof(u64));
+}
+
+/* Give some @warps of a block, which are free to go on, their next traces. */
+static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_tenant *block,
+					     u32 warps, u64 now)
+{
+	u32 length = vsimt_trace_length(block->state.grid->kernel), longest = 0, fullest = 0;
+	bool together = warps == block->live, first = true;
+	union vsimt_entry *ends[VSIMT_WARP_SIZE];
+
+	do {
+		vsimt_for_each_bit(index, warps) {
+			struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+			union vsimt_entry *from;
+			u32 kind;
+
+			if (first) {
+				vsimt_prefetch_next_warp(block, index, warps);
+				if (!block->started)
+					new_timed_warp(block, index);
+				warp->cursor = warp->trace;
+			}
+			from = first ? warp->trace : ends[index];
+			ends[index] = extend(sm, warp, from, length, now, &kind);
+			if (!block->started)
+				vsimt_tenant_keep_data(block, warp);
+			if (kind == VSIMT_EVENT_EXIT)
+				warps &= ~BIT(index);
+			else if (kind != VSIMT_SYNC)
+				together = false;
+			longest = max_t(u32, longest, ends[index] - from);
+			fullest = max_t(u32, fullest, ends[index] - warp->trace);
+		}
+		block->started = true;
+		first = false;
+	} while (together && warps && fullest + longest <= length);
 }
 
 /* Functional mode: @warp has run @op. */
@@ -136,17 +198,18 @@ static __always_inline u32 vsimt_sm_turn(struct vsimt_sm *sm, struct vsimt_tenan
 
 	while (count < TURN_LENGTH && vsimt_tenant_runnable(block)) {
 		vsimt_for_each_bit(index, vsimt_tenant_runnable(block)) {
-			struct vsimt_warp *fresh = NULL;
+			struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
 			if (!block->started) {
-				fresh = vsimt_tenant_new_warp(block, index);
-				fresh->state.warpid = vsimt_sm_number_warp(block);
+				vsimt_prefetch_next_warp(block, index, block->live);
+				vsimt_tenant_new_warp(block, index);
+				warp->state.warpid = vsimt_sm_number_warp(block);
 			}
 			count += burst(sm, block, index, now);
 			if (unlikely(block->cta.fault.code))
 				return count;
-			if (fresh)
-				vsimt_tenant_keep_data(block, fresh);
+			if (!block->started)
+				vsimt_tenant_keep_data(block, warp);
 		}
 		block->started = true;
 	}

@@ -2,9 +2,9 @@
 /* Lanes on any CPU. This does not use the FPU. */
 #include "sm/execute.h"
 
-void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now)
+void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now)
 {
-	vsimt_sm_execute(sm, warp, now);
+	vsimt_sm_execute(sm, block, warps, now);
 }
 
 u32 vsimt_sm_turn_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)

@@ -44,13 +44,13 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 	const struct vsimt_unit_timing *timing = &sm->rules->units[op->unit];
 	u64 stamp = vsimt_stamp(now, 0) + timing->result;
 	const union vsimt_entry *entry;
-	enum vsimt_event event;
+	u32 event;
 
 	vsimt_sm_exert(sm, 2 * VSIMT_ISSUE_EFFORT);
 	sm->work += 2;
 	scheduler->picked = -1;
 	if (vsimt_entry_kind(warp->cursor) == VSIMT_PENDING)
-		vsimt_sm_on_path(execute, sm, warp, now);
+		vsimt_sm_on_path(execute, sm, warp->block, BIT(warp->index), now);
 	entry = warp->cursor;
 	event = vsimt_entry_kind(entry);
 	if (event)
@@ -97,10 +97,9 @@ static __always_inline bool pass(struct vsimt_sm *sm, struct vsimt_scheduler *sc
 	u64 floor = vsimt_stamp(now, 0) + timing->gap;
 
 	if (unlikely(vsimt_entry_kind(entry))) {
-		if (!limit || vsimt_entry_kind(entry) != VSIMT_EVENT_BARRIER ||
-		    !vsimt_barrier_can_wait(warp))
+		if (!limit || vsimt_entry_kind(entry) != VSIMT_SYNC || !vsimt_barrier_can_wait(warp))
 			return false;
-		vsimt_barrier_count(warp->block, warp->index, warp->arrival, now);
+		vsimt_barrier_count(warp->block, warp->index, VSIMT_SYNC_ARRIVAL, now);
 		if (!scheduler->parked++)
 			*limit = horizon(sm, scheduler, *limit);
 		floor = vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_BARRIER);
@@ -110,9 +109,8 @@ static __always_inline bool pass(struct vsimt_sm *sm, struct vsimt_scheduler *sc
 	next = vsimt_entry_op(warp, entry + 1);
 	count_issue(rules, scheduler, warp, slot, entry, now);
 	warp->cursor = entry + 1;
-	warp->floor = floor;
 	scheduler->unit_free[unit] = now + timing->interval;
-	vsimt_scheduler_set_slot(scheduler, slot, vsimt_board_ready(warp, next, floor), next->unit);
+	vsimt_scheduler_queue(scheduler, warp, slot, next, floor);
 	return true;
 }
 
@@ -125,46 +123,56 @@ static __always_inline void catch_breath(struct vsimt_sm *sm, struct vsimt_sched
 	vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
 }
 
-/* The first of @slots, counting from @first, that can issue before *@now becomes the *@winner. */
-static __always_inline void compete(const struct vsimt_scheduler *scheduler, u64 slots, u64 *now,
-				    u32 *winner)
-{
-	vsimt_for_each_bit(slot, slots) {
-		u64 cycle = max(vsimt_scheduler_earliest(scheduler, slot), scheduler->since);
+/* A search for the next issue, in the policy's order. */
+struct election {
+	u64 rest;	/* the slots that are still to be looked at */
+	u64 cycle;
+	u32 slot;
+};
 
-		if (cycle < *now) {
-			/* A branch lets the host go on before it knows. */
-			OPTIMIZER_HIDE_VAR(cycle);
-			*now = cycle;
-			*winner = slot;
-		}
+/* Once a unit is as late as the best so far, no other warp that needs it can be earlier. */
+static __always_inline void consider(const struct vsimt_scheduler *scheduler,
+				     struct election *best, u32 slot)
+{
+	u32 unit = scheduler->unit[slot];
+	u64 free = max(scheduler->unit_free[unit], scheduler->since);
+	u64 cycle = max(vsimt_stamp_cycle(scheduler->wake[slot]), free);
+
+	if (cycle < best->cycle) {
+		/* As a branch, this lets the host go on with the warp before it knows. */
+		OPTIMIZER_HIDE_VAR(cycle);
+		best->cycle = cycle;
+		best->slot = slot;
 	}
+	best->rest &= ~BIT_ULL(slot);
+	if (best->rest && free >= best->cycle)
+		best->rest &= ~scheduler->by_unit[unit];
 }
 
-/* Run ahead, comparing the warps one by one. */
-static __always_inline void jog(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+/* Run ahead under a policy of keys, whose flags are masks like those of the rules. */
+static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+				      u64 limit, u64 greedy, u64 rotate)
 {
-	const struct vsimt_rules *rules = sm->rules;
+	struct election best = { .slot = __builtin_ctzll(scheduler->last | BIT_ULL(63)) };
 	u32 count;
-	u64 now;
 
 	for (count = 0;; count++) {
-		u64 due = scheduler->due, last = scheduler->last;
-		u64 stay = due & last & rules->greedy, after = due & -(last << 1) & rules->rotate;
-		u32 slot = 0;
+		u64 after = -(scheduler->last << 1) & rotate;
 
-		now = VSIMT_UNKNOWN;
-		compete(scheduler, stay, &now, &slot);
-		compete(scheduler, after, &now, &slot);
-		compete(scheduler, due & ~(stay | after), &now, &slot);
-		if (now >= limit)
+		best.rest = scheduler->due;
+		best.cycle = VSIMT_UNKNOWN;
+		if (best.rest & scheduler->last & greedy)
+			consider(scheduler, &best, best.slot);
+		while (best.rest)
+			consider(scheduler, &best, __builtin_ctzll(best.rest & after ?: best.rest));
+		if (best.cycle >= limit)
 			break;
-		if (!pass(sm, scheduler, slot, now, &limit)) {
-			scheduler->picked = slot;
+		if (!pass(sm, scheduler, best.slot, best.cycle, &limit)) {
+			scheduler->picked = best.slot;
 			break;
 		}
 	}
-	catch_breath(sm, scheduler, count, now);
+	catch_breath(sm, scheduler, count, best.cycle);
 }
 
 /* The next cycle in which a warp is eligible that the policy has not turned down. */
@@ -218,9 +226,10 @@ static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler
 	catch_breath(sm, scheduler, count, survey.cycle);
 }
 
-/* Issue all that comes before @until. @run_ahead is jog(), or does the same faster. */
-static __always_inline void issue_until(struct vsimt_sm *sm, u64 until, typeof(jog) run_ahead)
+/* Issue all that comes before @until. */
+static __always_inline void vsimt_sm_issue(struct vsimt_sm *sm, u64 until)
 {
+	const struct vsimt_rules *rules = sm->rules;
 	struct vsimt_scheduler *scheduler;
 
 	while ((scheduler = whose_turn(sm, until))) {
@@ -228,8 +237,11 @@ static __always_inline void issue_until(struct vsimt_sm *sm, u64 until, typeof(j
 			issue(sm, scheduler, scheduler->picked, scheduler->next);
 		if (unlikely(scheduler->governed || scheduler->owed))
 			walk(sm, scheduler, until);
+		else if (likely(rules->greedy && !rules->rotate))
+			run_ahead(sm, scheduler, horizon(sm, scheduler, until), U64_MAX, 0);
 		else
-			run_ahead(sm, scheduler, horizon(sm, scheduler, until));
+			run_ahead(sm, scheduler, horizon(sm, scheduler, until), rules->greedy,
+				  rules->rotate);
 	}
 }
 

@@ -3,5 +3,5 @@
 
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until)
 {
-	issue_until(sm, until, jog);
+	vsimt_sm_issue(sm, until);
 }

@@ -4,5 +4,5 @@
 
 void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until)
 {
-	issue_until(sm, until, jog);
+	vsimt_sm_issue(sm, until);
 }

@@ -67,7 +67,7 @@ static noinline void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp
 	for (i = 0; i < count; i++) {
 		scheduler->warps[order[i]->slot] = &order[i]->view;
 		scheduler->wake[order[i]->slot] = wake[i];
-		scheduler->unit[order[i]->slot] = unit[i];
+		vsimt_scheduler_set_unit(scheduler, order[i]->slot, unit[i]);
 		vsimt_scheduler_file(scheduler, order[i]->slot);
 	}
 	scheduler->picked = -1;

@@ -31,11 +31,12 @@
  * @unit_free: when each unit takes another instruction
  * @owed: warps that go before all others; see vsimt_scheduler_poll()
  * @gate_open: when @gate completes
+ * @by_unit: the slots whose next instruction needs each unit
+ * @gate: the L1 request that must complete before its next memory instruction
+ * @port_free: when the load/store unit has finished its last instruction
  * @unit: for each slot, the unit that its next instruction needs
  * @wake: for each slot, the stamp at which that instruction has its operands
  * @warps: for each slot, its warp's view
- * @gate: the L1 request that must complete before its next memory instruction
- * @port_free: when the load/store unit has finished its last instruction
  * @refused: eligible warps that the policy has turned down
  * @refused_until: when to ask again, even if no other has become eligible
  * @idle_since: when a pick() began to refuse
@@ -58,11 +59,12 @@ struct vsimt_scheduler {
 	u64 unit_free[VSIMT_UNIT_COUNT];
 	u64 owed;
 	u64 gate_open;
+	u64 by_unit[VSIMT_UNIT_COUNT];
+	u64 gate;
+	u64 port_free;
 	u8 unit[VSIMT_SLOTS];
 	u64 wake[VSIMT_SLOTS];
 	struct vsimt_warp_view *warps[VSIMT_SLOTS];
-	u64 gate;
-	u64 port_free;
 	u64 refused;
 	u64 refused_until;
 	u64 idle_since;
@@ -129,30 +131,40 @@ static __always_inline void vsimt_scheduler_file(struct vsimt_scheduler *schedul
 	scheduler->by_reason[vsimt_stamp_reason(scheduler->wake[slot])] |= BIT_ULL(slot);
 }
 
-/* The next instruction at @slot, which is due so far, needs @unit and has its operands at @wake. */
-static __always_inline void vsimt_scheduler_set_slot(struct vsimt_scheduler *scheduler, u32 slot,
-						     u64 wake, u32 unit)
+static __always_inline void vsimt_scheduler_set_unit(struct vsimt_scheduler *scheduler, u32 slot,
+						     u32 unit)
 {
-	scheduler->wake[slot] = wake;
+	scheduler->by_unit[scheduler->unit[slot]] &= ~BIT_ULL(slot);
+	scheduler->by_unit[unit] |= BIT_ULL(slot);
 	scheduler->unit[slot] = unit;
-	if (unlikely(vsimt_stamp_cycle(wake) >= scheduler->reach)) {
-		scheduler->due &= ~BIT_ULL(slot);
-		scheduler->later = min(scheduler->later, vsimt_stamp_cycle(wake));
-	}
 }
 
-/* Queue the instruction at a warp's cursor, from the stamp @floor on. */
+/* Queue @op, the next of a due @warp at @slot, from the stamp @floor on. Returns its cycle. */
+static __always_inline u64 vsimt_scheduler_queue(struct vsimt_scheduler *scheduler,
+						 struct vsimt_warp *warp, u32 slot,
+						 const struct vsimt_decoded *op, u64 floor)
+{
+	u64 wake = vsimt_board_ready(warp, op, floor), cycle = vsimt_stamp_cycle(wake);
+
+	vsimt_scheduler_set_unit(scheduler, slot, op->unit);
+	scheduler->wake[slot] = wake;
+	if (unlikely(cycle >= scheduler->reach)) {
+		scheduler->due &= ~BIT_ULL(slot);
+		scheduler->later = min(scheduler->later, cycle);
+		warp->floor = floor;
+	}
+	return cycle;
+}
+
+/* Queue the instruction at any warp's cursor, from the stamp @floor on. */
 static __always_inline void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 floor)
 {
 	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
 	struct vsimt_scheduler *scheduler = warp->scheduler;
-	u64 wake = vsimt_board_ready(warp, op, floor);
 	u32 slot = warp->slot;
 
-	warp->floor = floor;
 	scheduler->due |= BIT_ULL(slot);
-	vsimt_scheduler_set_slot(scheduler, slot, wake, op->unit);
-	vsimt_scheduler_poke(scheduler, vsimt_stamp_cycle(wake));
+	vsimt_scheduler_poke(scheduler, vsimt_scheduler_queue(scheduler, warp, slot, op, floor));
 	if (unlikely(scheduler->governed))
 		vsimt_scheduler_file(scheduler, slot);
 }

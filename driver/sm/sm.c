@@ -2,9 +2,10 @@
 /* Running one SM through a window, in short FPU sections. */
 #include <linux/errno.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "sm/sm.h"
+#include "sm/prefetch.h"
 
 /*
  * The load/store unit takes a line a cycle, and a scheduler waits for its last
@@ -19,6 +20,10 @@ static u32 message_limit(const struct vsimt_rules *rules)
 
 int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 {
+	size_t messages = message_limit(rules) * sizeof(*sm->messages);
+	size_t loads = (rules->window + VSIMT_MAX_SCHEDULERS) * sizeof(*sm->loads);
+	/* Or the queues of all SMs would start in the same sets of the host's cache. */
+	size_t stagger = id * 5 * VSIMT_HOST_LINE % SZ_4K;
 	u32 i;
 
 	sm->rules = rules;
@@ -35,12 +40,11 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 		sm->schedulers[i].view.sm = id;
 		sm->schedulers[i].view.index = i;
 	}
-	sm->messages = kvmalloc_array(message_limit(rules), sizeof(*sm->messages),
-				      VSIMT_GFP_MODEL);
-	sm->loads = kvmalloc_array(rules->window + VSIMT_MAX_SCHEDULERS, sizeof(*sm->loads),
-				   VSIMT_GFP_MODEL);
-	if (!sm->messages || !sm->loads)
+	sm->queues = kvmalloc(stagger + messages + loads, VSIMT_GFP_MODEL);
+	if (!sm->queues)
 		return -ENOMEM;
+	sm->messages = sm->queues + stagger;
+	sm->loads = sm->queues + stagger + messages;
 	return vsimt_l1_init(&sm->l1, rules->profile);
 }
 
@@ -48,8 +52,7 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 void vsimt_sm_fini(struct vsimt_sm *sm)
 {
 	vsimt_l1_fini(&sm->l1);
-	kvfree(sm->loads);
-	kvfree(sm->messages);
+	kvfree(sm->queues);
 	kvfree(sm->watch);
 }
 
@@ -120,7 +123,7 @@ static void open_window(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
 	if (scheduler->later < rules->end)
 		vsimt_scheduler_promote(scheduler);
 	if (scheduler->due)
-		vsimt_sm_prefetch_warps(scheduler);
+		vsimt_prefetch_warps(scheduler);
 	/* A change of policy may have let a warp go in time that has since been skipped. */
 	if (unlikely(scheduler->next < rules->start))
 		vsimt_sm_settle(sm, scheduler, rules->start);
@@ -132,7 +135,7 @@ static void run_timed(struct vsimt_sm *sm)
 	struct vsimt_scheduler *scheduler;
 
 	if (sm->first_answer != VSIMT_UNKNOWN) {
-		vsimt_sm_prefetch_loads(sm);
+		vsimt_prefetch_loads(sm);
 		vsimt_lsu_collect(sm);
 	}
 	vsimt_for_each_scheduler(scheduler, sm)

@@ -13,28 +13,16 @@
 /* The effort of an ordinary instruction, with its cache misses on the host. */
 #define VSIMT_ISSUE_EFFORT	50
 
-/* A sprint's key is a nearby cycle in 11 bits, with room below for one of 32 warps. */
-#define VSIMT_KEY_PLACE_BITS	5
-#define VSIMT_KEY_REACH		(U16_MAX >> VSIMT_KEY_PLACE_BITS)
-#define VSIMT_UNIT_KEYS		8
-
-static __always_inline u32 vsimt_key(u64 cycles)
-{
-	return min_t(u64, cycles, VSIMT_KEY_REACH) << VSIMT_KEY_PLACE_BITS;
-}
-
 /**
  * struct vsimt_unit_timing - the cycles that an instruction of a unit takes
  * @result: until its result can be read, as a stamp
  * @gap: until its warp can issue again, as a stamp
  * @interval: until its scheduler can use the unit again
- * @busy: until it can use each unit, as keys of a sprint
  */
 struct vsimt_unit_timing {
 	u64 result;
 	u32 gap;
 	u32 interval;
-	u16 busy[VSIMT_UNIT_KEYS];
 };
 
 /**
@@ -167,6 +155,7 @@ struct vsimt_watch {
  * @arriving: blocks of that stage, by start
  * @running: blocks of that stage
  * @draining: blocks of that stage, by end
+ * @queues: the memory of @messages and @loads
  * @watch: NULL unless it is the watched SM
  * @offence: see there
  * @counters: of the blocks that have gone, and the time with no warp
@@ -191,6 +180,7 @@ struct vsimt_sm {
 	struct list_head arriving;
 	struct list_head running;
 	struct list_head draining;
+	void *queues;
 	struct vsimt_watch *watch;
 	struct vsimt_offence offence;
 	struct vsimt_counters counters;
@@ -211,8 +201,8 @@ void vsimt_sm_breathe(struct vsimt_sm *sm);
 s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler);
 
 /* execute.h and issue.h are built for each lane path. */
-void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
-void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 now);
+void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now);
+void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now);
 u32 vsimt_sm_turn_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now);
 u32 vsimt_sm_turn_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now);
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until);
@@ -226,11 +216,6 @@ void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until);
 void vsimt_functional_run(struct vsimt_sm *sm);
 void vsimt_functional_hold(struct vsimt_warp *warp, u64 floor);
 
-/* prefetch.c */
-void vsimt_sm_prefetch(const struct vsimt_sm *sm);
-void vsimt_sm_prefetch_loads(const struct vsimt_sm *sm);
-void vsimt_sm_prefetch_warps(const struct vsimt_scheduler *scheduler);
-
 /* choose.c */
 int vsimt_sm_choose(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
 		    const struct vsimt_survey *survey);
@@ -240,7 +225,7 @@ void vsimt_warp_update_view(struct vsimt_warp *warp);
 void vsimt_sm_hold(struct vsimt_sm *sm, struct vsimt_warp *warp, u64 floor);
 void vsimt_sm_deadlock(struct vsimt_warp *warp, const struct vsimt_decoded *op, u64 now);
 void vsimt_sm_event(struct vsimt_sm *sm, struct vsimt_warp *warp, const struct vsimt_decoded *op,
-		    enum vsimt_event event, u64 now);
+		    u32 kind, u64 now);
 
 /* lsu.c */
 u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const union vsimt_entry *entry,
@@ -251,7 +236,6 @@ void vsimt_lsu_forget(struct vsimt_tenant *block);
 /* stay.c */
 void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start);
 void vsimt_sm_admit(struct vsimt_tenant *block);
-u32 vsimt_sm_number_warp(struct vsimt_tenant *block);
 void vsimt_sm_arrive(struct vsimt_tenant *block);
 void vsimt_sm_exit(struct vsimt_warp *warp, u64 now);
 void vsimt_sm_fault(struct vsimt_tenant *block, const struct vsimt_lane_fault *fault, u64 now);
@@ -279,10 +263,14 @@ static inline u64 vsimt_first_due(const struct list_head *list)
 	return list_empty(list) ? VSIMT_UNKNOWN : vsimt_first_block(list)->cta.end;
 }
 
-/* Give a warp that is free to go on its next trace. */
-static inline void vsimt_sm_prepare(struct vsimt_sm *sm, struct vsimt_warp *warp)
+/* The lowest free number, which also decides the warp's scheduler. */
+static inline u32 vsimt_sm_number_warp(struct vsimt_tenant *block)
 {
-	vsimt_sm_on_path(execute, sm, warp, VSIMT_UNKNOWN);
+	u32 id = __ffs64(~block->sm->ids);
+
+	block->sm->ids |= BIT_ULL(id);
+	block->ids |= BIT_ULL(id);
+	return id;
 }
 
 static inline struct vsimt_message *vsimt_sm_send(struct vsimt_sm *sm, struct vsimt_tenant *block,

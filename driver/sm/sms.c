@@ -6,6 +6,7 @@
 
 #include "policy/policy.h"
 #include "sm/array.h"
+#include "sm/prefetch.h"
 
 /* Instructions in a window that pay for waking other workers. */
 #define PARALLEL_WORK		3000
@@ -18,15 +19,11 @@ bool vsimt_sms_have_avx2(void)
 static void set_unit(struct vsimt_rules *rules, enum vsimt_unit unit, u32 latency, u32 interval)
 {
 	struct vsimt_unit_timing *timing = &rules->units[unit];
-	u32 i;
 
 	timing->result = vsimt_stamp(latency, unit == VSIMT_UNIT_LSU ? VSIMT_FOR_MEMORY :
 								       VSIMT_FOR_DEPENDENCY);
 	timing->gap = vsimt_stamp(1, VSIMT_FOR_DEPENDENCY);
 	timing->interval = interval;
-	for (i = 0; i < VSIMT_UNIT_KEYS; i++)
-		timing->busy[i] = vsimt_key(rules->issue_interval);
-	timing->busy[unit] = vsimt_key(max(rules->issue_interval, interval));
 }
 
 static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile)
@@ -161,7 +158,7 @@ void vsimt_sms_run(struct vsimt_sms *sms)
 
 	while ((i = atomic_fetch_inc_relaxed(&sms->claimed)) < sms->nr_busy) {
 		if (i + 1 < sms->nr_busy)
-			vsimt_sm_prefetch(sms->busy[i + 1]);
+			vsimt_prefetch_sm(sms->busy[i + 1]);
 		vsimt_sm_run(sms->busy[i]);
 		cond_resched();
 	}

@@ -33,33 +33,10 @@ void vsimt_sm_attach(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 start)
 	add_by_cycle(&sm->arriving, block, start);
 }
 
-/* The lowest free number, which also decides the warp's scheduler. */
-u32 vsimt_sm_number_warp(struct vsimt_tenant *block)
-{
-	u32 id = __ffs64(~block->sm->ids);
-
-	block->sm->ids |= BIT_ULL(id);
-	block->ids |= BIT_ULL(id);
-	return id;
-}
-
-static struct vsimt_warp *new_warp(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index)
-{
-	struct vsimt_warp *warp = vsimt_tenant_new_warp(block, index);
-	u32 i, slots = block->state.grid->kernel->nr_slots;
-
-	for (i = 0; i < slots; i++)
-		warp->board[i] = 0;
-	vsimt_sm_prepare(sm, warp);
-	vsimt_tenant_keep_data(block, warp);
-	return warp;
-}
-
 /* A warp that was detached takes up its trace, and whatever it was waiting for. */
 static void start_warp(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index, u64 now)
 {
-	struct vsimt_warp *warp = block->started ? vsimt_tenant_warp(block, index) :
-						   new_warp(sm, block, index);
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 	struct vsimt_scheduler *scheduler;
 
 	warp->state.warpid = vsimt_sm_number_warp(block);
@@ -121,9 +98,10 @@ void vsimt_sm_arrive(struct vsimt_tenant *block)
 	vsimt_sm_admit(block);
 	if (sm->rules->pick && !block->described)
 		vsimt_tenant_describe(block, sm->id);
+	if (!block->started)
+		vsimt_sm_on_path(execute, sm, block, block->live, VSIMT_UNKNOWN);
 	vsimt_for_each_bit(index, block->live)
 		start_warp(sm, block, index, now);
-	block->started = true;
 	if (!block->live)
 		end_block(block, now);
 }
@@ -162,6 +140,7 @@ static void withdraw_warps(struct vsimt_tenant *block, u64 now)
 
 		vsimt_count_warp(&block->cta.counters, warp, block->sm->rules);
 		warp->scheduler->parked -= !!(block->waiting & BIT(index));
+		warp->floor = vsimt_warp_wake(warp);
 		vsimt_scheduler_remove(warp);
 	}
 }

@@ -5,15 +5,13 @@
 
 #include "sm/tenant.h"
 
-static size_t board_bytes(const struct vsimt_launch *launch)
-{
-	return launch->state.kernel->nr_slots * sizeof(u64);
-}
-
 static size_t warp_stride(const struct vsimt_launch *launch)
 {
-	return ALIGN(offsetof(struct vsimt_warp, board) + board_bytes(launch),
-		     __alignof__(struct vsimt_warp));
+	const struct vsimt_kernel *kernel = launch->state.kernel;
+	size_t entries = vsimt_trace_length(kernel) + VSIMT_TRACE_SLACK;
+
+	return ALIGN(offsetof(struct vsimt_warp, board[kernel->nr_slots]) +
+		     entries * sizeof(union vsimt_entry), __alignof__(struct vsimt_warp));
 }
 
 static size_t shared_bytes(const struct vsimt_launch *launch)
@@ -70,19 +68,6 @@ void vsimt_tenant_locate(struct vsimt_tenant *block)
 	}
 	index = div_u64_rem(index, size[0], &state->ctaid[0]);
 	state->ctaid[2] = div_u64_rem(index, size[1], &state->ctaid[1]);
-}
-
-/* Run it, and call vsimt_tenant_keep_data(), before making the next. */
-struct vsimt_warp *vsimt_tenant_new_warp(struct vsimt_tenant *block, u32 index)
-{
-	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
-
-	warp->block = block;
-	warp->index = index;
-	warp->floor = 0;
-	vsimt_warp_init(&warp->state, &block->state, index, block->data);
-	warp->code = warp->state.code;
-	return warp;
 }
 
 /* Start the views of a stay. */

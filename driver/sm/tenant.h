@@ -15,7 +15,7 @@ struct vsimt_sm;
  * @arrived: warps that have come
  * @waiters: those that wait, by their index in the block
  * @reducers: those of them that take part in a reduction
- * @threads: threads that have come
+ * @threads: their threads
  * @votes: those of them whose predicate was true
  * @latest: the cycle of the latest arrival
  */
@@ -90,7 +90,6 @@ struct vsimt_tenant {
 	     bit##_rest && (bit = __builtin_ctzll(bit##_rest), true); bit##_rest &= bit##_rest - 1)
 
 void vsimt_tenant_locate(struct vsimt_tenant *block);
-struct vsimt_warp *vsimt_tenant_new_warp(struct vsimt_tenant *block, u32 index);
 void vsimt_tenant_describe(struct vsimt_tenant *block, u32 sm);
 
 static inline struct vsimt_tenant *vsimt_tenant_of(struct vsimt_cta *cta)
@@ -113,6 +112,18 @@ static inline u32 vsimt_tenant_runnable(const struct vsimt_tenant *block)
 static inline bool vsimt_tenant_is_stuck(const struct vsimt_tenant *block)
 {
 	return unlikely(block->waiting == block->live && block->live);
+}
+
+/* Run it, and call vsimt_tenant_keep_data(), before making the next. */
+static __always_inline void vsimt_tenant_new_warp(struct vsimt_tenant *block, u32 index)
+{
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+
+	warp->block = block;
+	warp->index = index;
+	warp->floor = 0;
+	warp->code = block->state.grid->kernel->ops;
+	vsimt_warp_init(&warp->state, &block->state, index, block->data);
 }
 
 /*

@@ -6,8 +6,9 @@
  * registers are in the host's cache, up to the next that another thread or the
  * clock could affect: a barrier, a fence, an atomic or volatile access, a read of
  * the clock. They leave a short trace, from which the warp's scheduler later
- * issues them one by one. Only a program with a data race can tell, and even that
- * gets the same result each time, since traces start at fixed points.
+ * issues them one by one. If a whole block comes to __syncthreads() that way, it
+ * goes on through it. Only a program with a data race can tell, and even that
+ * gets the same result each time.
  */
 #ifndef VSIMT_SM_WARP_H
 #define VSIMT_SM_WARP_H
@@ -54,7 +55,7 @@ static __always_inline enum vsimt_reason vsimt_stamp_reason(u64 stamp)
 /**
  * union vsimt_entry - a word of a trace
  * @code: an instruction's offset in bytes, plus its kind: an &enum vsimt_event,
- *	which is none if it concerns its own scheduler only, or VSIMT_PENDING
+ *	which is none if it concerns its own scheduler only, VSIMT_SYNC or VSIMT_PENDING
  * @lanes: its active lanes
  * @passes: after an access of any other kind: its lines, or passes over the banks
  * @conflicts: the passes that were due to conflicts
@@ -75,8 +76,10 @@ union vsimt_entry {
 #define VSIMT_KIND_MASK		(sizeof(struct vsimt_decoded) - 1)
 /* The kind of an instruction that has not run yet. It ends the trace. */
 #define VSIMT_PENDING		VSIMT_KIND_MASK
-/* Entries after which no instruction starts. */
-#define VSIMT_TRACE_LENGTH	64
+/* The kind of an arrival at __syncthreads(), which has no details. */
+#define VSIMT_SYNC		(VSIMT_PENDING - 1)
+/* Entries that a trace may run on for, once its last instruction has started. */
+#define VSIMT_TRACE_SLACK	(VSIMT_MAX_LINES + 2)
 
 struct vsimt_scheduler;
 struct vsimt_tenant;
@@ -87,16 +90,16 @@ struct vsimt_tenant;
  * @view: what policies see, kept only for one that looks
  * @sleep: the details of the event that ends the trace, if it is a sleep
  * @fault: the same for a fault
- * @trace: instructions that have run
  * @scheduler: where it is, or NULL if it has exited, is detached or is untimed
  * @block: its block
  * @code: its kernel's instructions
  * @cursor: the one in @trace that issues next
- * @floor: the stamp before which that may not, whatever its operands
+ * @floor: unless it is due, the stamp before which that may not, whatever its operands
  * @issued: the instructions of this stay
  * @lanes: their active lanes
  * @slot: its place in @scheduler
  * @index: its number in @block
+ * @trace: instructions that have run; it lies after @board
  * @key: the policy's key
  * @age: its place in the order in which warps came to the SM
  * @l1_hits: sectors of this stay that it found in L1
@@ -111,7 +114,6 @@ struct vsimt_warp {
 		u64 sleep;
 		struct vsimt_lane_fault fault;
 	};
-	union vsimt_entry trace[VSIMT_TRACE_LENGTH + VSIMT_MAX_LINES + 2] __aligned(64);
 	struct vsimt_scheduler *scheduler __aligned(64);
 	struct vsimt_tenant *block;
 	const struct vsimt_decoded *code;
@@ -121,6 +123,7 @@ struct vsimt_warp {
 	u64 lanes;
 	u32 slot;
 	u32 index;
+	union vsimt_entry *trace;
 	u64 key;
 	u64 age;
 	u64 l1_hits;
@@ -128,6 +131,12 @@ struct vsimt_warp {
 	struct vsimt_arrival arrival;
 	u64 board[];
 };
+
+/* Entries after which no instruction starts. A long kernel has more registers to keep warm. */
+static inline u32 vsimt_trace_length(const struct vsimt_kernel *kernel)
+{
+	return clamp(2 * kernel->nr_ops, 64U, 192U);
+}
 
 static __always_inline u32 vsimt_entry_kind(const union vsimt_entry *entry)
 {

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A window visits every SM, so little of one is left in the host's cache by its
+ * next. Running it would meet the misses one after another; here they overlap.
+ */
+#ifndef VSIMT_SM_PREFETCH_H
+#define VSIMT_SM_PREFETCH_H
+
+#include "sm/sm.h"
+
+#define VSIMT_HOST_LINE		64
+/* The fields that issuing uses, and the start of the scoreboard after them. */
+#define VSIMT_ISSUE_BYTES	(4 * VSIMT_HOST_LINE)
+/* Beyond so many registers, a trace is likely to use only some. */
+#define VSIMT_PREFETCH_ROWS	32U
+
+static __always_inline void vsimt_prefetch(const void *start, size_t bytes)
+{
+#pragma GCC unroll 4
+	for (size_t offset = 0; offset < bytes; offset += VSIMT_HOST_LINE)
+		__builtin_prefetch(start + offset);
+}
+
+/* This reads nothing, so another worker may be running @sm. */
+static inline void vsimt_prefetch_sm(const struct vsimt_sm *sm)
+{
+	vsimt_prefetch(sm, offsetof(struct vsimt_sm, schedulers));
+	vsimt_prefetch(&sm->step, 2 * VSIMT_HOST_LINE);
+	for (u32 i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
+		vsimt_prefetch(&sm->schedulers[i], offsetof(struct vsimt_scheduler, wake));
+}
+
+static inline void vsimt_prefetch_loads(const struct vsimt_sm *sm)
+{
+	for (u32 i = 0; i < sm->nr_loads; i++)
+		if (sm->loads[i].warp)
+			vsimt_prefetch(&sm->loads[i].warp->scheduler, VSIMT_ISSUE_BYTES);
+}
+
+/* The warps that may issue in this window, and then their traces. */
+static inline void vsimt_prefetch_warps(const struct vsimt_scheduler *scheduler)
+{
+	vsimt_for_each_bit(slot, scheduler->due)
+		vsimt_prefetch(&vsimt_scheduler_warp(scheduler, slot)->scheduler,
+			       VSIMT_ISSUE_BYTES);
+	vsimt_for_each_bit(slot, scheduler->due) {
+		const struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
+
+		vsimt_prefetch(warp->cursor, 2 * VSIMT_HOST_LINE);
+		__builtin_prefetch(&warp->block->cta.counters.stall_memory);
+	}
+}
+
+/* The warp at @index is about to run, and then the next of @warps. */
+static __always_inline void vsimt_prefetch_next_warp(const struct vsimt_tenant *block, u32 index,
+						     u32 warps)
+{
+	const struct vsimt_grid_state *grid = block->state.grid;
+	size_t size = vsimt_warp_bytes(grid->kernel, grid->local_bytes);
+	const struct vsimt_warp *next = vsimt_tenant_warp(block, index + 1);
+	const void *regs;
+
+	if (!(warps >> index & 2))
+		return;
+	vsimt_prefetch(&next->state, 2 * VSIMT_HOST_LINE);
+	vsimt_prefetch(&next->scheduler, block->sm->rules->functional ? 1 : 6 * VSIMT_HOST_LINE);
+	/* If the warps before it kept their registers, it has those after this one's. */
+	regs = block->started ? vsimt_tenant_warp(block, index)->state.regs : (void *)block->data;
+	if (index && regs != vsimt_tenant_warp(block, index - 1)->state.regs)
+		vsimt_prefetch(regs + size,
+			       min(grid->kernel->regs_stored, VSIMT_PREFETCH_ROWS) * VSIMT_ROW_BYTES);
+}
+
+#endif
