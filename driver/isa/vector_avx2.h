@@ -73,9 +73,13 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 
 static __always_inline vec vec_merge(u32 lanes, u32 i, vec a, vec b)
 {
-	vec signs = vec_splat(lanes) << (VSIMT_WARP_SIZE - 1 - vec_lane_ids(i));
+	vec signs = vec_splat(lanes) << (VEC_LANES - 1 - vec_lane_ids(0));
+	vec merged;
 
-	return (vec)__builtin_ia32_blendvps256((vsimt_f32x8)b, (vsimt_f32x8)a, (vsimt_f32x8)signs);
+	signs <<= VSIMT_WARP_SIZE - (i + 1) * VEC_LANES;
+	/* The builtin would first widen each sign to a mask. */
+	asm("vblendvps %3, %2, %1, %0" : "=x" (merged) : "x" (b), "x" (a), "x" (signs));
+	return merged;
 }
 
 static __always_inline bool vec_is_zero(vec a)

@@ -211,6 +211,15 @@ void vsimt_policies_block_ended(struct vsimt_policies *policies, u64 now,
 	notify(block_ended, grid, &policies->host.sms[sm]);
 }
 
+bool vsimt_policies_follow_blocks(struct vsimt_policies *policies)
+{
+	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++)
+		if (policies->level[level]->ops->common.block_placed ||
+		    policies->level[level]->ops->common.block_ended)
+			return true;
+	return false;
+}
+
 u64 vsimt_policies_next_tick(struct vsimt_policies *policies)
 {
 	u64 next = VSIMT_NEVER;

@@ -96,6 +96,8 @@ void vsimt_policies_grid_queued(struct vsimt_policies *policies, u64 now,
 				const struct vsimt_grid_view *grid);
 void vsimt_policies_grid_done(struct vsimt_policies *policies, u64 now,
 			      const struct vsimt_grid_view *grid);
+/* Whether the next two would call anything. */
+bool vsimt_policies_follow_blocks(struct vsimt_policies *policies);
 void vsimt_policies_block_placed(struct vsimt_policies *policies, u64 now,
 				 const struct vsimt_grid_view *grid, u32 sm);
 void vsimt_policies_block_ended(struct vsimt_policies *policies, u64 now,

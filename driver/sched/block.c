@@ -31,7 +31,7 @@ static void tell_carveout(struct vsimt_device *device, u32 sm)
 }
 
 /* A hold's @end is set already. */
-static void arrive(struct vsimt_device *device, struct vsimt_block *block, u32 sm)
+static __always_inline void arrive(struct vsimt_device *device, struct vsimt_block *block, u32 sm)
 {
 	struct vsimt_site *site = &device->floor.sites[sm];
 	struct vsimt_grid *grid = block->grid;
@@ -60,13 +60,14 @@ static void arrive(struct vsimt_device *device, struct vsimt_block *block, u32 s
 		vsimt_timer_arm(&device->clock, &block->hold,
 				block->end + device->profile.retire_latency);
 	}
-	vsimt_policies_block_placed(device->policies, now, &grid->view, sm);
+	if (device->dispatcher.followed)
+		vsimt_policies_block_placed(device->policies, now, &grid->view, sm);
 	trace_vsimt_block_start(device->name, context->view.id, grid->view.seq, block->index, sm,
 				now);
 }
 
 /* Give back what the block held. Its stay lasted until @end. */
-static void depart(struct vsimt_device *device, struct vsimt_block *block, u64 end)
+static __always_inline void depart(struct vsimt_device *device, struct vsimt_block *block, u64 end)
 {
 	struct vsimt_site *site = &device->floor.sites[block->sm];
 	struct vsimt_grid *grid = block->grid;
@@ -89,7 +90,8 @@ static void depart(struct vsimt_device *device, struct vsimt_block *block, u64 e
 	if (!context->account.running)
 		vsimt_budget_watch(context);
 	vsimt_dispatcher_wake(&device->dispatcher);
-	vsimt_policies_block_ended(device->policies, now, &grid->view, block->sm);
+	if (device->dispatcher.followed)
+		vsimt_policies_block_ended(device->policies, now, &grid->view, block->sm);
 }
 
 static void retire(struct vsimt_device *device, struct vsimt_block *block)
@@ -271,28 +273,16 @@ void vsimt_blocks_collect(struct vsimt_device *device, struct list_head *ended)
 		vsimt_context_abort(context);
 }
 
-static struct vsimt_cta *first_ended(struct vsimt_device *device)
-{
-	return list_first_entry_or_null(&device->dispatcher.ended, struct vsimt_cta, link);
-}
-
-u64 vsimt_blocks_next_retirement(struct vsimt_device *device)
-{
-	const struct vsimt_cta *cta = first_ended(device);
-
-	return cta ? cta->end + device->profile.retire_latency : VSIMT_NEVER;
-}
-
 /* The counterpart of hold_over() for blocks that ran code. */
 void vsimt_blocks_retire(struct vsimt_device *device)
 {
-	struct vsimt_cta *cta = first_ended(device);
+	struct vsimt_cta *cta = vsimt_dispatcher_first_ended(&device->dispatcher);
 	u32 sm = cta_block(cta)->sm;
 	u64 end = cta->end;
 
 	do {
 		list_del(&cta->link);
 		retire(device, cta_block(cta));
-		cta = first_ended(device);
+		cta = vsimt_dispatcher_first_ended(&device->dispatcher);
 	} while (cta && cta->end == end && cta_block(cta)->sm == sm);
 }

@@ -30,7 +30,6 @@ void vsimt_block_place(struct vsimt_grid *grid, u32 sm);
 void vsimt_block_resume(struct vsimt_block *block, u32 sm);
 bool vsimt_block_preempt(struct vsimt_block *block);
 void vsimt_blocks_collect(struct vsimt_device *device, struct list_head *ended);
-u64 vsimt_blocks_next_retirement(struct vsimt_device *device);
 void vsimt_blocks_retire(struct vsimt_device *device);
 void vsimt_blocks_drop(struct vsimt_context *context);
 

@@ -7,6 +7,7 @@
 
 #include "sched/clock.h"
 #include "sched/roster.h"
+#include "sm/sms.h"
 #include "uapi/vsimt_policy.h"
 
 struct vsimt_device;
@@ -32,10 +33,16 @@ struct vsimt_dispatcher {
 	struct vsimt_roster roster;		/* the queues' arrays: a place for each stream */
 	bool stale;				/* the queues must be gathered again */
 	bool most_room;				/* the place policy is the default */
+	bool followed;				/* some policy hears of each block */
 	u64 due;				/* when to look again */
 	u64 next_turn;				/* the earliest that its rate allows a block */
 	struct vsimt_option options[VSIMT_MAX_SMS];
 };
+
+static inline struct vsimt_cta *vsimt_dispatcher_first_ended(struct vsimt_dispatcher *dispatcher)
+{
+	return list_first_entry_or_null(&dispatcher->ended, struct vsimt_cta, link);
+}
 
 /* Something may have come to fit. */
 static inline void vsimt_dispatcher_wake(struct vsimt_dispatcher *dispatcher)

@@ -33,9 +33,17 @@ void vsimt_engine_policy_replaced(void *data, enum vsimt_policy_level level)
 	vsimt_device_kick(device);
 }
 
+/* What would otherwise be asked for each block. */
+static void note_policies(struct vsimt_device *device)
+{
+	device->engine.next_tick = vsimt_policies_next_tick(device->policies);
+	device->dispatcher.followed = vsimt_policies_follow_blocks(device->policies);
+}
+
 /* Put the questions of the policies of some @levels again. */
 static void ask_again(struct vsimt_device *device, u32 levels, bool replaced)
 {
+	note_policies(device);
 	if (levels & BIT(VSIMT_LEVEL_CONTEXT))
 		vsimt_runlist_invalidate(&device->runlist);
 	if (levels & BIT(VSIMT_LEVEL_WARP))
@@ -59,9 +67,7 @@ static void notice_replacements(struct vsimt_device *device)
 /* Ticks run only while there is work. */
 static u64 next_tick(struct vsimt_device *device)
 {
-	if (list_empty(&device->dispatcher.grids))
-		return VSIMT_NEVER;
-	return vsimt_policies_next_tick(device->policies);
+	return list_empty(&device->dispatcher.grids) ? VSIMT_NEVER : device->engine.next_tick;
 }
 
 static void tick(struct vsimt_device *device)
@@ -127,9 +133,16 @@ static bool settle_cycle(struct vsimt_device *device)
 	return true;
 }
 
-static u64 next_front_event(struct vsimt_device *device)
+static u64 next_retirement(struct vsimt_device *device)
 {
-	return min3(vsimt_blocks_next_retirement(device), vsimt_timer_next(&device->clock),
+	const struct vsimt_cta *cta = vsimt_dispatcher_first_ended(&device->dispatcher);
+
+	return cta ? cta->end + device->profile.retire_latency : VSIMT_NEVER;
+}
+
+static inline u64 next_front_event(struct vsimt_device *device)
+{
+	return min3(next_retirement(device), vsimt_timer_next(&device->clock),
 		    device->dispatcher.due);
 }
 
@@ -139,7 +152,7 @@ static void handle_event(struct vsimt_device *device)
 	struct vsimt_clock *clock = &device->clock;
 	struct vsimt_timer *timer = vsimt_timer_first(clock);
 
-	if (vsimt_blocks_next_retirement(device) <= clock->now) {
+	if (next_retirement(device) <= clock->now) {
 		vsimt_blocks_retire(device);
 	} else if (timer && timer->when <= clock->now) {
 		vsimt_timer_cancel(clock, timer);
@@ -263,6 +276,7 @@ static int engine_thread(void *data)
 	set_freezable();
 	mutex_lock(&device->lock);
 	device->engine.sampled_ns = ktime_get_ns();
+	note_policies(device);
 	while (!kthread_should_stop())
 		take_turn(device);
 	mutex_unlock(&device->lock);

@@ -17,6 +17,7 @@ struct vsimt_engine {
 	bool kicked;			/* also read without the lock, while it sleeps */
 	u32 window;			/* cycles */
 	u32 replaced;			/* a bit for each level whose policy has changed */
+	u64 next_tick;			/* of any policy */
 	u64 host_ns;			/* how long it has run, as of @sampled_ns */
 	u64 sampled_ns;			/* zero while it sleeps */
 	unsigned long sampled_jiffies;

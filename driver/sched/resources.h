@@ -29,8 +29,8 @@ struct vsimt_resources {
 
 /* Where a block's resources lie. */
 struct vsimt_claim {
-	u32 shared_start;
-	u32 first_partition;
+	u32 shared_start : 28;
+	u32 first_partition : 4;
 };
 
 void vsimt_resources_init(struct vsimt_resources *sm, const struct vsimt_profile *profile,

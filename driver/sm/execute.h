@@ -76,7 +76,7 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 						 union vsimt_entry *entry, u32 length, u64 now,
 						 u32 *kind)
 {
-	const union vsimt_entry *end = warp->trace + length;
+	const union vsimt_entry *start = entry, *end = warp->trace + length;
 
 	*kind = VSIMT_PENDING;
 	while (entry < end) {
@@ -85,7 +85,7 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 
 		if (is_timely(op) && (entry != warp->trace || now == VSIMT_UNKNOWN))
 			break;
-		vsimt_sm_exert(sm, VSIMT_ISSUE_EFFORT);
+		vsimt_sm_exert(sm, 0);
 		vsimt_entry_fill(entry, warp, VSIMT_EVENT_NONE);
 		event = vsimt_step(&warp->state, &sm->step, now);
 		if (likely(!event)) {
@@ -101,6 +101,9 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 		}
 	}
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
+	/* If its kind is mispredicted, the entry after it is taken for an instruction. */
+	entry[1].code = 0;
+	sm->step.effort += (entry - start) * VSIMT_ISSUE_EFFORT;
 	return entry;
 }
 
@@ -181,12 +184,13 @@ static __always_inline u32 burst(struct vsimt_sm *sm, struct vsimt_tenant *block
 	u32 count = 0, lanes = 0;
 
 	do {
-		vsimt_sm_exert(sm, VSIMT_ISSUE_EFFORT);
+		vsimt_sm_exert(sm, 0);
 		op = warp->state.op;
 		lanes += vsimt_count_lanes(warp->state.active);
 		event = vsimt_step(&warp->state, &sm->step, now);
 	} while (++count < BURST_LENGTH && event <= VSIMT_EVENT_LOCAL);
 	block->cta.counters.thread_instructions += lanes;
+	sm->step.effort += count * VSIMT_ISSUE_EFFORT;
 	end_burst(sm, block, index, op, event, now);
 	return count;
 }

@@ -41,8 +41,8 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 {
 	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 	const struct vsimt_decoded *op = vsimt_entry_op(warp, warp->cursor);
-	const struct vsimt_unit_timing *timing = &sm->rules->units[op->unit];
-	u64 stamp = vsimt_stamp(now, 0) + timing->result;
+	const struct vsimt_rules *rules = sm->rules;
+	u64 stamp = vsimt_stamp(now, 0) + rules->result[op->unit];
 	const union vsimt_entry *entry;
 	u32 event;
 
@@ -55,9 +55,9 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 	event = vsimt_entry_kind(entry);
 	if (event)
 		blame_gate(scheduler, slot);
-	count_issue(sm->rules, scheduler, warp, slot, entry, now);
+	count_issue(rules, scheduler, warp, slot, entry, now);
 	scheduler->next = scheduler->since;
-	scheduler->unit_free[op->unit] = now + timing->interval;
+	scheduler->unit_free[op->unit] = now + rules->interval[op->unit];
 	warp->cursor++;
 	if (event && event <= VSIMT_EVENT_ORDERED) {
 		stamp = vsimt_lsu_access(sm, warp, entry, now);
@@ -68,7 +68,7 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 		return;
 	}
 	vsimt_board_write(warp, op, stamp);
-	vsimt_scheduler_resume(warp, vsimt_stamp(now, 0) + timing->gap);
+	vsimt_scheduler_resume(warp, vsimt_stamp(now, 0) + rules->gap[op->unit]);
 }
 
 /* The cycle before which no other scheduler can release this one's warps from a barrier. */
@@ -85,16 +85,14 @@ static __always_inline u64 horizon(const struct vsimt_sm *sm,
  * Issue the instruction of the warp at @slot out of turn, or return false if it
  * must wait for that. An arrival at a barrier need not if there is a @limit to lower.
  */
-static __always_inline bool pass(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u32 slot,
-				 u64 now, u64 *limit)
+static __always_inline bool pass(struct vsimt_sm *sm, const struct vsimt_rules *rules,
+				 struct vsimt_scheduler *scheduler, size_t slot, u64 now,
+				 u64 *limit)
 {
 	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 	const union vsimt_entry *entry = warp->cursor;
-	const struct vsimt_rules *rules = sm->rules;
-	u32 unit = scheduler->unit[slot];
-	const struct vsimt_unit_timing *timing = &rules->units[unit];
-	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry), *next;
-	u64 floor = vsimt_stamp(now, 0) + timing->gap;
+	size_t unit = scheduler->unit[slot];
+	u64 floor;
 
 	if (unlikely(vsimt_entry_kind(entry))) {
 		if (!limit || vsimt_entry_kind(entry) != VSIMT_SYNC || !vsimt_barrier_can_wait(warp))
@@ -104,13 +102,14 @@ static __always_inline bool pass(struct vsimt_sm *sm, struct vsimt_scheduler *sc
 			*limit = horizon(sm, scheduler, *limit);
 		floor = vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_BARRIER);
 	} else {
-		vsimt_board_write(warp, op, vsimt_stamp(now, 0) + timing->result);
+		vsimt_board_write(warp, vsimt_entry_op(warp, entry),
+				  vsimt_stamp(now, 0) + rules->result[unit]);
+		floor = vsimt_stamp(now, 0) + rules->gap[unit];
 	}
-	next = vsimt_entry_op(warp, entry + 1);
+	scheduler->unit_free[unit] = now + rules->interval[unit];
 	count_issue(rules, scheduler, warp, slot, entry, now);
 	warp->cursor = entry + 1;
-	scheduler->unit_free[unit] = now + timing->interval;
-	vsimt_scheduler_queue(scheduler, warp, slot, next, floor);
+	vsimt_scheduler_queue(scheduler, warp, slot, vsimt_entry_op(warp, entry + 1), floor);
 	return true;
 }
 
@@ -127,12 +126,12 @@ static __always_inline void catch_breath(struct vsimt_sm *sm, struct vsimt_sched
 struct election {
 	u64 rest;	/* the slots that are still to be looked at */
 	u64 cycle;
-	u32 slot;
+	size_t slot;
 };
 
 /* Once a unit is as late as the best so far, no other warp that needs it can be earlier. */
 static __always_inline void consider(const struct vsimt_scheduler *scheduler,
-				     struct election *best, u32 slot)
+				     struct election *best, size_t slot)
 {
 	u32 unit = scheduler->unit[slot];
 	u64 free = max(scheduler->unit_free[unit], scheduler->since);
@@ -153,6 +152,7 @@ static __always_inline void consider(const struct vsimt_scheduler *scheduler,
 static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
 				      u64 limit, u64 greedy, u64 rotate)
 {
+	const struct vsimt_rules *rules = sm->rules;
 	struct election best = { .slot = __builtin_ctzll(scheduler->last | BIT_ULL(63)) };
 	u32 count;
 
@@ -167,12 +167,23 @@ static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_schedule
 			consider(scheduler, &best, __builtin_ctzll(best.rest & after ?: best.rest));
 		if (best.cycle >= limit)
 			break;
-		if (!pass(sm, scheduler, best.slot, best.cycle, &limit)) {
+		if (!pass(sm, rules, scheduler, best.slot, best.cycle, &limit)) {
 			scheduler->picked = best.slot;
 			break;
 		}
 	}
 	catch_breath(sm, scheduler, count, best.cycle);
+}
+
+/* The default policy has a copy of its own. */
+static noinline void run_greedily(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+{
+	run_ahead(sm, scheduler, limit, U64_MAX, 0);
+}
+
+static noinline void run_by_flags(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+{
+	run_ahead(sm, scheduler, limit, sm->rules->greedy, sm->rules->rotate);
 }
 
 /* The next cycle in which a warp is eligible that the policy has not turned down. */
@@ -216,7 +227,7 @@ static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler
 		slot = vsimt_sm_choose(sm, scheduler, &survey);
 		if (slot < 0)
 			continue;
-		if (!pass(sm, scheduler, slot, survey.cycle, NULL)) {
+		if (!pass(sm, sm->rules, scheduler, slot, survey.cycle, NULL)) {
 			scheduler->picked = slot;
 			break;
 		}
@@ -235,13 +246,14 @@ static __always_inline void vsimt_sm_issue(struct vsimt_sm *sm, u64 until)
 	while ((scheduler = whose_turn(sm, until))) {
 		if (scheduler->picked >= 0)
 			issue(sm, scheduler, scheduler->picked, scheduler->next);
-		if (unlikely(scheduler->governed || scheduler->owed))
+		if (!scheduler->due)
+			scheduler->next = scheduler->resident ? max(scheduler->later, scheduler->since) : VSIMT_UNKNOWN;
+		else if (unlikely(scheduler->governed || scheduler->owed))
 			walk(sm, scheduler, until);
 		else if (likely(rules->greedy && !rules->rotate))
-			run_ahead(sm, scheduler, horizon(sm, scheduler, until), U64_MAX, 0);
+			run_greedily(sm, scheduler, horizon(sm, scheduler, until));
 		else
-			run_ahead(sm, scheduler, horizon(sm, scheduler, until), rules->greedy,
-				  rules->rotate);
+			run_by_flags(sm, scheduler, horizon(sm, scheduler, until));
 	}
 }
 

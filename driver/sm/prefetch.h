@@ -16,7 +16,7 @@
 
 static __always_inline void vsimt_prefetch(const void *start, size_t bytes)
 {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
 	for (size_t offset = 0; offset < bytes; offset += VSIMT_HOST_LINE)
 		__builtin_prefetch(start + offset);
 }
@@ -51,24 +51,44 @@ static inline void vsimt_prefetch_warps(const struct vsimt_scheduler *scheduler)
 	}
 }
 
+static __always_inline void vsimt_prefetch_state(const struct vsimt_warp *warp)
+{
+	vsimt_prefetch(&warp->state, 2 * VSIMT_HOST_LINE);
+	vsimt_prefetch(&warp->scheduler, VSIMT_ISSUE_BYTES);
+}
+
+static __always_inline void vsimt_prefetch_registers(const struct vsimt_tenant *block,
+						     const struct vsimt_row *regs)
+{
+	const struct vsimt_row *end = regs + min(block->state.grid->kernel->regs_stored,
+						 VSIMT_PREFETCH_ROWS);
+
+	for (; regs < end; regs++)
+		vsimt_prefetch(regs, sizeof(*regs));
+}
+
+/* A new block will run in the coming window. */
+static inline void vsimt_prefetch_first_warp(const struct vsimt_tenant *block)
+{
+	vsimt_prefetch_state(vsimt_tenant_warp(block, 0));
+	vsimt_prefetch_registers(block, (void *)block->data);
+}
+
 /* The warp at @index is about to run, and then the next of @warps. */
 static __always_inline void vsimt_prefetch_next_warp(const struct vsimt_tenant *block, u32 index,
 						     u32 warps)
 {
 	const struct vsimt_grid_state *grid = block->state.grid;
-	size_t size = vsimt_warp_bytes(grid->kernel, grid->local_bytes);
-	const struct vsimt_warp *next = vsimt_tenant_warp(block, index + 1);
 	const void *regs;
 
 	if (!(warps >> index & 2))
 		return;
-	vsimt_prefetch(&next->state, 2 * VSIMT_HOST_LINE);
-	vsimt_prefetch(&next->scheduler, block->sm->rules->functional ? 1 : 6 * VSIMT_HOST_LINE);
+	vsimt_prefetch_state(vsimt_tenant_warp(block, index + 1));
 	/* If the warps before it kept their registers, it has those after this one's. */
 	regs = block->started ? vsimt_tenant_warp(block, index)->state.regs : (void *)block->data;
 	if (index && regs != vsimt_tenant_warp(block, index - 1)->state.regs)
-		vsimt_prefetch(regs + size,
-			       min(grid->kernel->regs_stored, VSIMT_PREFETCH_ROWS) * VSIMT_ROW_BYTES);
+		vsimt_prefetch_registers(block,
+					 regs + vsimt_warp_bytes(grid->kernel, grid->local_bytes));
 }
 
 #endif

@@ -14,20 +14,10 @@
 #define VSIMT_ISSUE_EFFORT	50
 
 /**
- * struct vsimt_unit_timing - the cycles that an instruction of a unit takes
- * @result: until its result can be read, as a stamp
- * @gap: until its warp can issue again, as a stamp
- * @interval: until its scheduler can use the unit again
- */
-struct vsimt_unit_timing {
-	u64 result;
-	u32 gap;
-	u32 interval;
-};
-
-/**
  * struct vsimt_rules - what all SMs of a device share; constant during a window
- * @units: by &enum vsimt_unit
+ * @result: for an instruction of each unit, the time until its result can be read, as a stamp
+ * @gap: the same until its warp can issue again
+ * @interval: cycles until its scheduler can use the unit again
  * @issue_interval: cycles for which an instruction occupies its scheduler
  * @banks: of shared memory
  * @barrier_latency: from the last arrival at a barrier to the release
@@ -43,8 +33,10 @@ struct vsimt_unit_timing {
  * @env: its first argument
  */
 struct vsimt_rules {
-	struct vsimt_unit_timing units[VSIMT_UNIT_COUNT];
-	u32 issue_interval;
+	u64 result[VSIMT_UNIT_COUNT];
+	u64 gap[VSIMT_UNIT_COUNT];
+	u64 interval[VSIMT_UNIT_COUNT];
+	u64 issue_interval;
 	u32 banks;
 	u32 barrier_latency;
 	u64 greedy;

@@ -18,12 +18,10 @@ bool vsimt_sms_have_avx2(void)
 
 static void set_unit(struct vsimt_rules *rules, enum vsimt_unit unit, u32 latency, u32 interval)
 {
-	struct vsimt_unit_timing *timing = &rules->units[unit];
-
-	timing->result = vsimt_stamp(latency, unit == VSIMT_UNIT_LSU ? VSIMT_FOR_MEMORY :
-								       VSIMT_FOR_DEPENDENCY);
-	timing->gap = vsimt_stamp(1, VSIMT_FOR_DEPENDENCY);
-	timing->interval = interval;
+	rules->result[unit] = vsimt_stamp(latency, unit == VSIMT_UNIT_LSU ? VSIMT_FOR_MEMORY :
+									    VSIMT_FOR_DEPENDENCY);
+	rules->gap[unit] = vsimt_stamp(1, VSIMT_FOR_DEPENDENCY);
+	rules->interval[unit] = interval;
 }
 
 static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile)
@@ -37,8 +35,7 @@ static void set_timed_rules(struct vsimt_rules *rules, const struct vsimt_profil
 	set_unit(rules, VSIMT_UNIT_SFU, profile->sfu_latency, profile->sfu_interval);
 	set_unit(rules, VSIMT_UNIT_LSU, profile->shared_latency, profile->lsu_interval);
 	set_unit(rules, VSIMT_UNIT_CTRL, profile->int_latency, 1);
-	rules->units[VSIMT_UNIT_CTRL].gap = vsimt_stamp(profile->branch_latency,
-							VSIMT_FOR_DEPENDENCY);
+	rules->gap[VSIMT_UNIT_CTRL] = vsimt_stamp(profile->branch_latency, VSIMT_FOR_DEPENDENCY);
 }
 
 static void set_rules(struct vsimt_rules *rules, const struct vsimt_profile *profile, u32 flags)

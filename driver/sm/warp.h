@@ -79,7 +79,7 @@ union vsimt_entry {
 /* The kind of an arrival at __syncthreads(), which has no details. */
 #define VSIMT_SYNC		(VSIMT_PENDING - 1)
 /* Entries that a trace may run on for, once its last instruction has started. */
-#define VSIMT_TRACE_SLACK	(VSIMT_MAX_LINES + 2)
+#define VSIMT_TRACE_SLACK	(VSIMT_MAX_LINES + 3)
 
 struct vsimt_scheduler;
 struct vsimt_tenant;
@@ -200,7 +200,10 @@ static __always_inline u64 vsimt_board_ready(const struct vsimt_warp *warp,
 				floor = max(floor, board[op->write + i]);
 		}
 	}
-	return max(low, max(high, floor));
+	low = max(low, floor);
+	/* Or the compiler makes one chain of all four. */
+	OPTIMIZER_HIDE_VAR(high);
+	return max(low, high);
 }
 
 #endif
