@@ -130,7 +130,9 @@ static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_
 	case VSIMT_F_PARAM:
 		return param_form(op, kernel);
 	case VSIMT_F_SHARED:
-		return wide ? VSIMT_FORM_SHARED64 : VSIMT_FORM_SHARED;
+		if (wide)
+			return VSIMT_FORM_SHARED64;
+		return insn->op == VSIMT_OPC_LD ? VSIMT_FORM_LD_SHARED : VSIMT_FORM_SHARED;
 	case VSIMT_F_LOCAL:
 		return wide ? VSIMT_FORM_MEMORY : VSIMT_FORM_LOCAL;
 	default:

@@ -229,6 +229,11 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 		ROW_SET(high, vec_splat(step_param(warp, op)[1]));
 		goto store_pair;
 
+	case VSIMT_FORM_LD_SHARED:
+		if (starts_uniform(vsimt_source(warp, op->a)) ? load_shared(low, warp, op, 0, out) :
+								load_shared(low, warp, op, 4, out))
+			goto store;
+		fallthrough;
 	case VSIMT_FORM_SHARED:
 		if (shared_halves(&halves, warp, op, lanes, 4, out))
 			goto words;

@@ -29,27 +29,34 @@ struct vsimt_halves {
 
 static __always_inline bool row_is_uniform(const struct vsimt_row *row)
 {
-	vec differ = vec_splat(0);
+	vec differ = vec_splat(0), first = vec_load_splat(row->lane);
 
 	for_each_vec(i)
-		differ |= vec_of(row, i) ^ row->lane[0];
+		differ |= vec_of(row, i) ^ first;
 	return vec_is_zero(differ);
+}
+
+static __always_inline bool starts_uniform(const struct vsimt_row *row)
+{
+	return row->lane[0] == row->lane[1];
 }
 
 static __always_inline bool has_stride(const struct vsimt_row *addresses, u32 stride)
 {
+	vec firsts[] = { vec_load_splat(addresses->lane),
+			 vec_load_splat(addresses->lane + HALF_LANES) };
 	vec differ = vec_splat(0);
 
 	for_each_vec(i)
-		differ |= (vec_of(addresses, i) - vec_lane_ids(i) % HALF_LANES * stride) ^
-			  addresses->lane[i * VEC_LANES & HALF_LANES];
+		differ |= (firsts[i * VEC_LANES / HALF_LANES] +
+			   vec_lane_ids(i) % HALF_LANES * stride) ^ vec_of(addresses, i);
 	return vec_is_zero(differ);
 }
 
 static __always_inline bool find_halves(struct vsimt_halves *x, const struct vsimt_row *addresses,
 					u32 size)
 {
-	if (addresses->lane[0] == addresses->lane[1]) {
+	if (starts_uniform(addresses)) {
 		x->bytes = size;
 		return has_stride(addresses, 0);
 	}
@@ -166,6 +173,30 @@ static __always_inline void load_words(const struct vsimt_halves *x, vec *values
 		ROW_SET(values, vec_splat(*(u32 *)vec_at(x, i, 0)));
 	else
 		ROW_SET(values, vec_load(vec_at(x, i, 4)));
+}
+
+/*
+ * The commonest access of all, a load of shared words that needs no timing, with
+ * the least that can be done for it. Inactive lanes are loaded too.
+ */
+static __always_inline bool load_shared(vec *values, const struct vsimt_warp_state *warp,
+					const struct vsimt_decoded *op, u32 stride,
+					const struct vsimt_step *out)
+{
+	const struct vsimt_row *row = vsimt_source(warp, op->a);
+	u32 first = row->lane[0] + op->insn.imm, second = row->lane[HALF_LANES] + op->insn.imm;
+	u64 bytes = stride ? stride * HALF_LANES : 4, last = max(first, second) + bytes - 1;
+	u64 size = warp->cta->grid->shared_bytes, inside;
+	struct vsimt_halves x = { .bytes = bytes };
+
+	if (!has_stride(row, stride) || last >= size || (first | second) % 4 ||
+	    last - min(first, second) >= out->one_pass)
+		return false;
+	inside = array_index_mask_nospec(last, size);
+	x.at[0] = warp->cta->shared + (first & inside);
+	x.at[1] = warp->cta->shared + (second & inside);
+	load_words(&x, values);
+	return true;
 }
 
 static __always_inline void load_pairs(const struct vsimt_halves *x, vec *low, vec *high)

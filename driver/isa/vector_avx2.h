@@ -54,6 +54,15 @@ static __always_inline vec vec_splat(u32 value)
 	return (vec){} + value;
 }
 
+static __always_inline vec vec_load_splat(const u32 *at)
+{
+	vec all;
+
+	/* If the word is also used alone, the compiler goes through a general register. */
+	asm("vpbroadcastd %1, %0" : "=x" (all) : "m" (*at));
+	return all;
+}
+
 static __always_inline vec vec_lane_ids(u32 i)
 {
 	return (vec){ 0, 1, 2, 3, 4, 5, 6, 7 } + i * VEC_LANES;

@@ -38,6 +38,11 @@ static __always_inline vec vec_splat(u32 value)
 	return value;
 }
 
+static __always_inline vec vec_load_splat(const u32 *at)
+{
+	return *at;
+}
+
 /* The lane numbers of the @i-th vec of a row. */
 static __always_inline vec vec_lane_ids(u32 i)
 {

@@ -175,8 +175,8 @@ struct vsimt_arrival {
  * @address: the bad address, branch target or barrier number, or 0
  */
 struct vsimt_lane_fault {
-	u32 code;
-	u32 flags;
+	u16 code;
+	u16 flags;
 	u32 space;
 	u32 pc;
 	u32 thread;

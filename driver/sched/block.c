@@ -56,7 +56,7 @@ static __always_inline void arrive(struct vsimt_device *device, struct vsimt_blo
 		block->end = VSIMT_NEVER;
 		vsimt_sms_attach(device->sms, sm, block_cta(block), now);
 	} else {
-		block->hold.order = site->rank;
+		block->hold.order = device->floor.rank[sm];
 		vsimt_timer_arm(&device->clock, &block->hold,
 				block->end + device->profile.retire_latency);
 	}

@@ -9,6 +9,7 @@ int vsimt_floor_init(struct vsimt_floor *floor, const struct vsimt_profile *prof
 	u32 first, sm, rank = 0;
 
 	floor->profile = profile;
+	floor->recent = floor->maps;
 	floor->sites = kvcalloc(profile->sms, sizeof(*floor->sites), GFP_KERNEL_ACCOUNT);
 	floor->views = kvcalloc(profile->sms, sizeof(*floor->views), GFP_KERNEL_ACCOUNT);
 	if (!floor->sites || !floor->views)
@@ -19,7 +20,7 @@ int vsimt_floor_init(struct vsimt_floor *floor, const struct vsimt_profile *prof
 
 			INIT_LIST_HEAD(&site->blocks);
 			site->carveout = U32_MAX;
-			site->rank = rank;
+			floor->rank[sm] = rank;
 			floor->by_rank[rank++] = sm;
 			floor->views[sm].id = sm;
 			vsimt_resources_init(&site->resources, profile, &floor->views[sm],
@@ -36,23 +37,29 @@ void vsimt_floor_fini(struct vsimt_floor *floor)
 	kvfree(floor->views);
 }
 
-static noinline void note_tpc_change(struct vsimt_floor *floor, struct vsimt_mask *changed, u32 sm)
+static void log_change(struct vsimt_floor *floor, u32 sm)
 {
-	u32 size = floor->profile->tpc_sms, first = rounddown(sm, size);
+	floor->changes[floor->nr_changes++ % VSIMT_FLOOR_CHANGES] = sm;
+}
 
-	bitmap_set(changed->bits, first, min(size, floor->profile->sms - first));
+static noinline void note_tpc_change(struct vsimt_floor *floor, u32 sm)
+{
+	u32 size = floor->profile->tpc_sms, first = rounddown(sm, size), i;
+	u32 carveout = floor->sites[sm].resources.tpc->carveout;
+	bool matters = false;
+
+	for (i = 0; i < floor->nr_maps; i++)
+		matters |= floor->maps[i].demand.carveout != carveout;
+	for (i = first; matters && i < min(first + size, floor->profile->sms); i++)
+		log_change(floor, i);
 }
 
 /* A TPC that has @turned busy or idle changes the room on all its SMs, for other carve-outs. */
-static void note_change(struct vsimt_floor *floor, u32 sm, bool turned)
+static inline void note_change(struct vsimt_floor *floor, u32 sm, bool turned)
 {
-	u32 carveout = floor->sites[sm].resources.tpc->carveout, i;
-
-	for (i = 0; i < floor->nr_maps; i++) {
-		floor->changed[i].bits[BIT_WORD(sm)] |= BIT_MASK(sm);
-		if (floor->maps[i].demand.carveout != carveout && turned)
-			note_tpc_change(floor, &floor->changed[i], sm);
-	}
+	log_change(floor, sm);
+	if (turned)
+		note_tpc_change(floor, sm);
 }
 
 void vsimt_floor_take(struct vsimt_floor *floor, u32 sm, const struct vsimt_demand *demand,
@@ -86,26 +93,28 @@ static void forget_sm(struct vsimt_room_map *map, u32 rank)
 	map->total -= room;
 }
 
-static void learn_sm(struct vsimt_room_map *map, const struct vsimt_floor *floor, u32 sm)
+static __always_inline void learn_sm(struct vsimt_room_map *map, const struct vsimt_floor *floor,
+				     u32 sm)
 {
-	const struct vsimt_site *site = &floor->sites[sm];
 	enum vsimt_wait_reason lacking;
-	u32 room = vsimt_resources_room(&site->resources, floor->profile, &map->demand, &lacking);
+	u32 rank = floor->rank[sm], room;
 
-	map->room[site->rank] = room;
+	room = vsimt_resources_room(&floor->sites[sm].resources, floor->profile, &map->demand,
+				    &lacking);
+	map->room[rank] = room;
 	if (!room) {
-		map->lacking[site->rank] = lacking;
+		map->lacking[rank] = lacking;
 		map->lacking_count[lacking]++;
 		return;
 	}
-	vsimt_mask_flip(&map->with_room[room - 1], site->rank);
+	vsimt_mask_flip(&map->with_room[room - 1], rank);
 	map->room_count[room - 1]++;
 	map->levels |= BIT_ULL(room - 1);
 	map->total += room;
 }
 
-static bool map_is_for(const struct vsimt_room_map *map, const struct vsimt_demand *demand,
-		       const struct vsimt_mask *allowed)
+static inline bool map_is_for(const struct vsimt_room_map *map, const struct vsimt_demand *demand,
+			      const struct vsimt_mask *allowed)
 {
 	return map->demand.warps == demand->warps && map->demand.shares == demand->shares &&
 	       map->demand.share_registers == demand->share_registers &&
@@ -113,25 +122,40 @@ static bool map_is_for(const struct vsimt_room_map *map, const struct vsimt_dema
 	       vsimt_mask_equal(&map->allowed, allowed);
 }
 
-static noinline u32 find_map(struct vsimt_floor *floor, const struct vsimt_demand *demand,
-			     const struct vsimt_mask *allowed)
+static void draw_map(struct vsimt_floor *floor, struct vsimt_room_map *map,
+		     const struct vsimt_demand *demand, const struct vsimt_mask *allowed)
 {
-	struct vsimt_room_map *map;
-	u32 i, sm;
+	u32 sm;
 
-	for (i = 0; i < floor->nr_maps; i++)
-		if (map_is_for(&floor->maps[i], demand, allowed))
-			return i;
-
-	i = floor->victim++ % VSIMT_ROOM_MAPS;
-	floor->nr_maps = max(floor->nr_maps, i + 1);
-	map = memset(&floor->maps[i], 0, sizeof(*map));
+	memset(map, 0, sizeof(*map));
 	map->demand = *demand;
 	map->allowed = *allowed;
-	floor->changed[i] = (struct vsimt_mask){};
+	map->nr_changes = floor->nr_changes;
 	vsimt_for_each_sm(sm, allowed)
 		learn_sm(map, floor, sm);
-	return i;
+}
+
+static bool can_catch_up(const struct vsimt_floor *floor, const struct vsimt_room_map *map)
+{
+	return floor->nr_changes - map->nr_changes <= VSIMT_FLOOR_CHANGES;
+}
+
+static noinline struct vsimt_room_map *find_map(struct vsimt_floor *floor,
+						const struct vsimt_demand *demand,
+						const struct vsimt_mask *allowed)
+{
+	u32 i = 0;
+
+	while (i < floor->nr_maps && !map_is_for(&floor->maps[i], demand, allowed))
+		i++;
+	if (i == floor->nr_maps) {
+		i = floor->victim++ % VSIMT_ROOM_MAPS;
+		floor->nr_maps = max(floor->nr_maps, i + 1);
+	} else if (can_catch_up(floor, &floor->maps[i])) {
+		return &floor->maps[i];
+	}
+	draw_map(floor, &floor->maps[i], demand, allowed);
+	return &floor->maps[i];
 }
 
 /* The result is good until the next call that changes @floor. */
@@ -139,24 +163,19 @@ const struct vsimt_room_map *vsimt_floor_map(struct vsimt_floor *floor,
 					     const struct vsimt_demand *demand,
 					     const struct vsimt_mask *allowed)
 {
-	struct vsimt_room_map *map;
-	struct vsimt_mask *changed;
-	int word;
+	struct vsimt_room_map *map = floor->recent;
 
-	if (!map_is_for(&floor->maps[floor->recent], demand, allowed))
-		floor->recent = find_map(floor, demand, allowed);
-	map = &floor->maps[floor->recent];
-	changed = &floor->changed[floor->recent];
-	for (word = 0; word < VSIMT_SM_MASK_WORDS; word++) {
-		unsigned long bits = changed->bits[word] & allowed->bits[word];
+	if (!map_is_for(map, demand, allowed) || !can_catch_up(floor, map)) {
+		map = find_map(floor, demand, allowed);
+		floor->recent = map;
+	}
+	while (map->nr_changes != floor->nr_changes) {
+		u32 sm = floor->changes[map->nr_changes++ % VSIMT_FLOOR_CHANGES];
 
-		for (; bits; bits &= bits - 1) {
-			u32 sm = word * BITS_PER_LONG + __ffs(bits);
-
-			forget_sm(map, floor->sites[sm].rank);
+		if (allowed->bits[BIT_WORD(sm)] & BIT_MASK(sm)) {
+			forget_sm(map, floor->rank[sm]);
 			learn_sm(map, floor, sm);
 		}
-		changed->bits[word] = 0;
 	}
 	return map;
 }

@@ -12,13 +12,16 @@
 #include "sched/mask.h"
 #include "sched/resources.h"
 
-#define VSIMT_ROOM_MAPS 8
+#define VSIMT_ROOM_MAPS		8
+/* A map that has missed more changes than this is drawn anew. */
+#define VSIMT_FLOOR_CHANGES	64
+
+static_assert(VSIMT_MAX_SMS - 1 <= U8_MAX);
 
 struct vsimt_option;
 
 struct vsimt_site {
 	struct list_head blocks;	/* resident, oldest first */
-	u16 rank;			/* its place in the order for ties */
 	u32 carveout;			/* as the SM was last told */
 	u64 busy_since;
 	u64 busy_cycles;
@@ -31,6 +34,7 @@ struct vsimt_site {
 struct vsimt_room_map {
 	struct vsimt_demand demand;
 	struct vsimt_mask allowed;
+	u64 nr_changes;				/* of the floor, that it has seen */
 	u32 total;				/* blocks that would fit */
 	u64 levels;				/* bit r - 1: some SM has room r */
 	u16 lacking_count[VSIMT_WAIT_COUNT];	/* SMs by the reason that they have no room */
@@ -45,11 +49,13 @@ struct vsimt_floor {
 	struct vsimt_site *sites;
 	struct vsimt_sm_view *views;
 	struct vsimt_tpc tpcs[VSIMT_MAX_SMS];
-	u16 by_rank[VSIMT_MAX_SMS];
+	u8 rank[VSIMT_MAX_SMS];			/* each SM's place in the order for ties */
+	u8 by_rank[VSIMT_MAX_SMS];
 	u32 nr_maps;
-	u32 recent;				/* the map that was asked for last */
 	u32 victim;				/* the map to reuse next */
-	struct vsimt_mask changed[VSIMT_ROOM_MAPS]; /* SMs that each map has yet to look at */
+	struct vsimt_room_map *recent;		/* the map that was asked for last */
+	u64 nr_changes;
+	u8 changes[VSIMT_FLOOR_CHANGES];	/* a ring of the SMs that changed */
 	struct vsimt_room_map maps[VSIMT_ROOM_MAPS];
 };
 
@@ -70,7 +76,7 @@ enum vsimt_wait_reason vsimt_floor_lacking(const struct vsimt_room_map *map);
 static inline u32 vsimt_floor_room(const struct vsimt_floor *floor,
 				   const struct vsimt_room_map *map, u32 sm)
 {
-	return map->room[floor->sites[sm].rank];
+	return map->room[floor->rank[sm]];
 }
 
 #endif

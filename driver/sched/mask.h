@@ -61,6 +61,7 @@ static inline bool vsimt_mask_equal(const struct vsimt_mask *a, const struct vsi
 	unsigned long differ = 0;
 	int i;
 
+#pragma GCC unroll 4
 	for (i = 0; i < VSIMT_SM_MASK_WORDS; i++)
 		differ |= a->bits[i] ^ b->bits[i];
 	return !differ;

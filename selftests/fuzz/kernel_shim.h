@@ -34,6 +34,7 @@
 #define __aligned(n)	ATTRIBUTE(aligned(n))
 #define __packed	ATTRIBUTE(packed)
 #define __printf(a, b)	ATTRIBUTE(format(printf, a, b))
+#define fallthrough	ATTRIBUTE(__fallthrough__)
 #define noinline	ATTRIBUTE(__noinline__)
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
