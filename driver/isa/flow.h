@@ -43,6 +43,15 @@ static __always_inline void vsimt_flow_next(struct vsimt_warp_state *warp,
 		vsimt_flow_join(warp);
 }
 
+/* Where the active lanes are after @count instructions in a row, or meet others before that. */
+static __always_inline const struct vsimt_decoded *
+vsimt_flow_stop(const struct vsimt_warp_state *warp, u32 count)
+{
+	const struct vsimt_decoded *stop = warp->op + count;
+
+	return unlikely(warp->join) && warp->join > warp->op && warp->join < stop ? warp->join : stop;
+}
+
 /* The active lanes did something that a loop waiting for another thread would. */
 static inline void vsimt_flow_polled(struct vsimt_warp_state *warp)
 {

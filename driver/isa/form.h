@@ -62,6 +62,12 @@ enum vsimt_form {
 	VSIMT_FORM_EXIT,
 };
 
+/* The forms that may depend on time, or on other warps. */
+static inline bool vsimt_form_goes_first(enum vsimt_form form)
+{
+	return form == VSIMT_FORM_MEMORY || form == VSIMT_FORM_CONTROL;
+}
+
 void vsimt_pick_form(struct vsimt_decoded *op, const struct vsimt_kernel *kernel);
 
 #endif /* VSIMT_ISA_FORM_H */

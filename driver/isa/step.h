@@ -82,25 +82,32 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 #define C_HIGH	vec_of(vsimt_source(warp, op->c) + 1, i)
 
 /**
- * vsimt_step() - run a warp's next instruction
+ * vsimt_stretch() - run consecutive instructions of a warp, all in the same active lanes
  * @warp: a warp that has not exited, faulted or been told to wait
  * @out: receives the details of the event
  * @now: the cycle, for the clock registers
+ * @count: the most to run, at least 1; receives how many ran
  *
- * Return: what the SM must do about it.
+ * A stretch ends with any instruction that has an event, jumps or is slow. One of
+ * VSIMT_FORM_MEMORY or VSIMT_FORM_CONTROL runs only as the first.
+ *
+ * Return: what the SM must do about the last.
  */
-static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp,
-						   struct vsimt_step *out, u64 now)
+static __always_inline enum vsimt_event vsimt_stretch(struct vsimt_warp_state *warp,
+						      struct vsimt_step *out, u64 now, u32 *count)
 {
-	const struct vsimt_decoded *op = warp->op;
-	u32 lanes = warp->active, pred;
+	const struct vsimt_decoded *first = warp->op, *op = first;
+	const struct vsimt_decoded *stop = vsimt_flow_stop(warp, *count);
 	enum vsimt_event event = VSIMT_EVENT_NONE;
 	vec low[ROW_VECS], high[ROW_VECS], outside;
+	u32 active = warp->active, lanes, pred;
 	struct vsimt_halves halves;
 
+again:
+	lanes = active;
 	if (unlikely(op->insn.guard != VSIMT_PT)) {
 		lanes &= vsimt_pred(warp, op->insn.guard);
-		if (!lanes)
+		if (!lanes && (op == first || !vsimt_form_goes_first(op->form)))
 			goto next;
 	}
 
@@ -269,57 +276,61 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 
 	case VSIMT_FORM_BRA:
 		step_branch(warp, op, lanes);
-		return VSIMT_EVENT_NONE;
+		goto moved;
 	case VSIMT_FORM_EXIT:
+		warp->op = op;
 		warp->live &= ~lanes;
-		return warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
+		event = warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
+		goto moved;
 	case VSIMT_FORM_SYNC:
 		if (lanes != warp->live)
 			goto barrier;
 		out->arrival = VSIMT_SYNC_ARRIVAL;
 		warp->op = op + 1;
-		return VSIMT_EVENT_BARRIER;
+		event = VSIMT_EVENT_BARRIER;
+		goto moved;
 	case VSIMT_FORM_BARRIER:
 		goto barrier;
 	case VSIMT_FORM_COLLECTIVE:
 		goto collective;
 	case VSIMT_FORM_CONTROL:
-		return vsimt_run_control(warp, op, lanes, out, now);
+		if (op != first)
+			goto stopped;
+		event = vsimt_run_control(warp, op, lanes, out, now);
+		goto moved;
 	case VSIMT_FORM_MEMORY:
+		if (op != first)
+			goto stopped;
 		goto memory;
 	case VSIMT_FORM_FLOAT:
 		goto floating;
 	default:
 		(VEC_IS_AVX2 ? vsimt_run_integer_avx2 : vsimt_run_alu)(warp, op, lanes, out);
-		goto next;
+		goto last;
 	}
 
-barrier:
-	return vsimt_run_barrier(warp, op, lanes, out);
-collective:
-	return vsimt_run_collective(warp, op, lanes, out);
-floating:
-	(VEC_IS_AVX2 ? vsimt_run_float_avx2 : vsimt_run_alu)(warp, op, lanes, out);
-	goto next;
-memory:
-	event = vsimt_run_memory(warp, op, lanes, out);
-	goto next;
 words:
-	event = halves.event;
 	if (op->insn.op == VSIMT_OPC_ST) {
 		store_words(&halves, vsimt_source(warp, op->b), lanes);
-		goto next;
+	} else {
+		load_words(&halves, low);
+		row_store(vsimt_dest(warp, op), low, lanes);
 	}
-	load_words(&halves, low);
-	goto store;
+	goto accessed;
 pairs:
-	event = halves.event;
 	if (op->insn.op == VSIMT_OPC_ST) {
 		store_pairs(&halves, vsimt_source(warp, op->b), lanes);
-		goto next;
+	} else {
+		load_pairs(&halves, low, high);
+		row_store(vsimt_dest(warp, op), low, lanes);
+		row_store(vsimt_dest(warp, op) + 1, high, lanes);
 	}
-	load_pairs(&halves, low, high);
-	goto store_pair;
+accessed:
+	if (!halves.event)
+		goto next;
+	event = halves.event;
+	goto last;
+
 store_pred:
 	vsimt_set_pred(warp, op->insn.d, lanes, op->traits & VSIMT_TRAIT_NEGATE ? ~pred : pred);
 	goto next;
@@ -328,8 +339,38 @@ store_pair:
 store:
 	row_store(vsimt_dest(warp, op), low, lanes);
 next:
+	if (likely(++op != stop))
+		goto again;
+stopped:
+	op--;
+	goto last;
+
+barrier:
+	warp->op = op;
+	event = vsimt_run_barrier(warp, op, lanes, out);
+	goto moved;
+collective:
+	event = vsimt_run_collective(warp, op, lanes, out);
+	goto moved;
+floating:
+	(VEC_IS_AVX2 ? vsimt_run_float_avx2 : vsimt_run_alu)(warp, op, lanes, out);
+	goto last;
+memory:
+	event = vsimt_run_memory(warp, op, lanes, out);
+last:
 	vsimt_flow_next(warp, op);
+moved:
+	*count = op + 1 - first;
 	return event;
+}
+
+/* Run one instruction. */
+static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp,
+						   struct vsimt_step *out, u64 now)
+{
+	u32 count = 1;
+
+	return vsimt_stretch(warp, out, now, &count);
 }
 
 #undef A

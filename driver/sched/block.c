@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "core/prefetch.h"
 #include "policy/policy.h"
 #include "sched/block.h"
 #include "sched/device.h"
@@ -273,6 +274,23 @@ void vsimt_blocks_collect(struct vsimt_device *device, struct list_head *ended)
 		vsimt_context_abort(context);
 }
 
+/* Fetch what the next retirement touches, and where the one after it is. */
+static void prefetch_retirement(struct vsimt_device *device)
+{
+	const struct vsimt_cta *cta = vsimt_dispatcher_first_ended(&device->dispatcher);
+	const struct vsimt_block *block;
+
+	if (!cta)
+		return;
+	block = cta_block(cta);
+	vsimt_prefetch(cta, sizeof(*cta) + 2 * VSIMT_HOST_LINE);
+	vsimt_prefetch(block->link.next, 1);
+	vsimt_prefetch(&device->floor.sites[block->sm], 2 * VSIMT_HOST_LINE);
+	vsimt_prefetch(&device->floor.views[block->sm], 1);
+	vsimt_prefetch(cta->link.next, 1);
+	vsimt_prefetch((struct vsimt_block *)cta->link.next - 1, 1);
+}
+
 /* The counterpart of hold_over() for blocks that ran code. */
 void vsimt_blocks_retire(struct vsimt_device *device)
 {
@@ -282,6 +300,7 @@ void vsimt_blocks_retire(struct vsimt_device *device)
 
 	do {
 		list_del(&cta->link);
+		prefetch_retirement(device);
 		retire(device, cta_block(cta));
 		cta = vsimt_dispatcher_first_ended(&device->dispatcher);
 	} while (cta && cta->end == end && cta_block(cta)->sm == sm);

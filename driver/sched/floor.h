@@ -28,7 +28,7 @@ struct vsimt_site {
 	u64 warp_cycles;
 	u64 ctas;
 	struct vsimt_resources resources;
-};
+} __aligned(64);
 
 /* The room for one demand on some SMs. Arrays and bitmaps but @allowed are by rank. */
 struct vsimt_room_map {

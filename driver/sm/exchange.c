@@ -7,6 +7,11 @@
 #include <linux/sched.h>
 
 #include "sm/array.h"
+#include "sm/prefetch.h"
+
+/* Messages by which prefetching leads, and between chances to reschedule. */
+#define LOOK_AHEAD	6
+#define BREATH		32
 
 /* Visiting SMs in order leaves each bucket in order, with no comparisons. */
 static void post(struct vsimt_sms *sms, struct vsimt_sm *sm)
@@ -16,15 +21,12 @@ static void post(struct vsimt_sms *sms, struct vsimt_sm *sm)
 	for (message = sm->messages; message < sm->messages + sm->nr_messages; message++) {
 		struct vsimt_bucket *bucket = &sms->buckets[message->offset];
 
-		if (message->kind <= VSIMT_MESSAGE_WRITE)
-			vsimt_cache_prefetch(&sms->l2.cache, message->tag);
 		if (test_bit(message->offset, sms->filled))
 			bucket->last->next = message;
 		else
 			bucket->first = message;
 		__set_bit(message->offset, sms->filled);
 		bucket->last = message;
-		message->next = NULL;
 	}
 	sm->nr_messages = 0;
 }
@@ -80,32 +82,60 @@ static void retire(struct vsimt_tenant *block, u64 now, struct list_head *ended)
 	list_add_tail(&block->cta.link, ended);
 }
 
-static void deliver(struct vsimt_sms *sms, u32 offset, struct list_head *ended)
+/* Empty the buckets into one list. */
+static struct vsimt_message *collate(struct vsimt_sms *sms)
 {
-	u64 cycle = sms->rules.start + offset;
-	struct vsimt_message *message;
+	struct vsimt_message *first, **tail = &first;
+	u32 word;
 
-	for (message = sms->buckets[offset].first; message; message = message->next) {
-		if (message->kind <= VSIMT_MESSAGE_WRITE)
-			serve(&sms->l2, message, cycle);
-		else if (message->kind != VSIMT_MESSAGE_END)
-			finish(message, cycle);
-		else if (!vsimt_sm_drain(message->block))
-			retire(message->block, cycle, ended);
+	for (word = 0; word < ARRAY_SIZE(sms->filled); word++) {
+		vsimt_for_each_bit(bit, sms->filled[word]) {
+			struct vsimt_bucket *bucket = &sms->buckets[word * BITS_PER_LONG + bit];
+
+			*tail = bucket->first;
+			tail = &bucket->last->next;
+		}
+		sms->filled[word] = 0;
 	}
+	*tail = NULL;
+	return first;
+}
+
+static void deliver(struct vsimt_sms *sms, const struct vsimt_message *message,
+		    struct list_head *ended)
+{
+	u64 cycle = sms->rules.start + message->offset;
+
+	if (message->kind <= VSIMT_MESSAGE_WRITE)
+		serve(&sms->l2, message, cycle);
+	else if (message->kind != VSIMT_MESSAGE_END)
+		finish(message, cycle);
+	else if (!vsimt_sm_drain(message->block))
+		retire(message->block, cycle, ended);
 }
 
 void vsimt_sms_exchange(struct vsimt_sms *sms, struct list_head *ended)
 {
+	struct vsimt_message *message, *ahead;
 	u32 i;
 
 	for (i = 0; i < sms->nr_busy; i++)
 		post(sms, sms->busy[i]);
-	for_each_set_bit(i, sms->filled, VSIMT_MAX_WINDOW) {
-		deliver(sms, i, ended);
-		cond_resched();
+	message = collate(sms);
+	for (i = 0, ahead = message; message; i++) {
+		if (ahead) {
+			vsimt_prefetch(ahead->block, offsetof(struct vsimt_tenant, wake));
+			if (ahead->kind <= VSIMT_MESSAGE_WRITE)
+				vsimt_cache_prefetch(&sms->l2.cache, ahead->tag);
+			ahead = ahead->next;
+		}
+		if (i < LOOK_AHEAD)
+			continue;
+		deliver(sms, message, ended);
+		message = message->next;
+		if (!(i % BREATH))
+			cond_resched();
 	}
-	bitmap_zero(sms->filled, VSIMT_MAX_WINDOW);
 	for (i = 0; i < sms->nr_busy; i++)
 		sms->next[sms->busy[i]->id] = vsimt_sm_next_cycle(sms->busy[i]);
 	vsimt_sms_survey(sms);

@@ -76,18 +76,24 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 						 union vsimt_entry *entry, u32 length, u64 now,
 						 u32 *kind)
 {
-	const union vsimt_entry *start = entry, *end = warp->trace + length;
+	const union vsimt_entry *end = warp->trace + length;
 
 	*kind = VSIMT_PENDING;
 	while (entry < end) {
 		const struct vsimt_decoded *op = warp->state.op;
+		u32 count = end - entry;
 		enum vsimt_event event;
+		union vsimt_entry next;
 
 		if (is_timely(op) && (entry != warp->trace || now == VSIMT_UNKNOWN))
 			break;
-		vsimt_sm_exert(sm, 0);
-		vsimt_entry_fill(entry, warp, VSIMT_EVENT_NONE);
-		event = vsimt_step(&warp->state, &sm->step, now);
+		vsimt_entry_fill(&next, warp, VSIMT_EVENT_NONE);
+		event = vsimt_stretch(&warp->state, &sm->step, now, &count);
+		vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
+		op += count - 1;
+		for (; --count; next.code += sizeof(*op))
+			*entry++ = next;
+		*entry = next;
 		if (likely(!event)) {
 			entry++;
 		} else if (event <= VSIMT_EVENT_ORDERED) {
@@ -103,7 +109,6 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
 	/* If its kind is mispredicted, the entry after it is taken for an instruction. */
 	entry[1].code = 0;
-	sm->step.effort += (entry - start) * VSIMT_ISSUE_EFFORT;
 	return entry;
 }
 
@@ -184,13 +189,16 @@ static __always_inline u32 burst(struct vsimt_sm *sm, struct vsimt_tenant *block
 	u32 count = 0, lanes = 0;
 
 	do {
-		vsimt_sm_exert(sm, 0);
+		u32 active = warp->state.active, stretch = BURST_LENGTH - count;
+
 		op = warp->state.op;
-		lanes += vsimt_count_lanes(warp->state.active);
-		event = vsimt_step(&warp->state, &sm->step, now);
-	} while (++count < BURST_LENGTH && event <= VSIMT_EVENT_LOCAL);
+		event = vsimt_stretch(&warp->state, &sm->step, now, &stretch);
+		vsimt_sm_exert(sm, stretch * VSIMT_ISSUE_EFFORT);
+		op += stretch - 1;
+		lanes += stretch * vsimt_count_lanes(active);
+		count += stretch;
+	} while (event <= VSIMT_EVENT_LOCAL && count < BURST_LENGTH);
 	block->cta.counters.thread_instructions += lanes;
-	sm->step.effort += count * VSIMT_ISSUE_EFFORT;
 	end_burst(sm, block, index, op, event, now);
 	return count;
 }

@@ -6,29 +6,13 @@
 #ifndef VSIMT_SM_PREFETCH_H
 #define VSIMT_SM_PREFETCH_H
 
+#include "core/prefetch.h"
 #include "sm/sm.h"
 
-#define VSIMT_HOST_LINE		64
 /* The fields that issuing uses, and the start of the scoreboard after them. */
 #define VSIMT_ISSUE_BYTES	(4 * VSIMT_HOST_LINE)
 /* Beyond so many registers, a trace is likely to use only some. */
 #define VSIMT_PREFETCH_ROWS	32U
-
-static __always_inline void vsimt_prefetch(const void *start, size_t bytes)
-{
-#pragma GCC unroll 8
-	for (size_t offset = 0; offset < bytes; offset += VSIMT_HOST_LINE)
-		__builtin_prefetch(start + offset);
-}
-
-/* This reads nothing, so another worker may be running @sm. */
-static inline void vsimt_prefetch_sm(const struct vsimt_sm *sm)
-{
-	vsimt_prefetch(sm, offsetof(struct vsimt_sm, schedulers));
-	vsimt_prefetch(&sm->step, 2 * VSIMT_HOST_LINE);
-	for (u32 i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
-		vsimt_prefetch(&sm->schedulers[i], offsetof(struct vsimt_scheduler, wake));
-}
 
 static inline void vsimt_prefetch_loads(const struct vsimt_sm *sm)
 {
@@ -67,10 +51,20 @@ static __always_inline void vsimt_prefetch_registers(const struct vsimt_tenant *
 		vsimt_prefetch(regs, sizeof(*regs));
 }
 
-/* A new block will run in the coming window. */
-static inline void vsimt_prefetch_first_warp(const struct vsimt_tenant *block)
+/* This reads nothing, so another worker may be running @sm. */
+static inline void vsimt_prefetch_sm(const struct vsimt_sm *sm)
 {
-	vsimt_prefetch_state(vsimt_tenant_warp(block, 0));
+	vsimt_prefetch(sm, offsetof(struct vsimt_sm, schedulers));
+	vsimt_prefetch(&sm->step, 2 * VSIMT_HOST_LINE);
+	for (u32 i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
+		vsimt_prefetch(&sm->schedulers[i], offsetof(struct vsimt_scheduler, wake[1]));
+}
+
+/* A block will arrive soon. */
+static inline void vsimt_prefetch_block(const struct vsimt_tenant *block)
+{
+	vsimt_prefetch(block, offsetof(struct vsimt_tenant, barriers));
+	vsimt_prefetch_state((const void *)block->warps);
 	vsimt_prefetch_registers(block, (void *)block->data);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/counters.h"
 #include "sm/barrier.h"
+#include "sm/prefetch.h"
 
 /* Setting up a warp takes about as long as this many instructions. */
 #define WARP_WORK		4
@@ -83,6 +84,8 @@ void vsimt_sm_admit(struct vsimt_tenant *block)
 	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT +
 			   block->nr_live * block->stride / BYTES_PER_EFFORT);
 	sm->work += work;
+	if (!list_is_last(&block->cta.link, &sm->arriving))
+		vsimt_prefetch_block(list_next_entry(block, cta.link));
 	list_move_tail(&block->cta.link, &sm->running);
 	block->stage = VSIMT_TENANT_RUNNING;
 	vsimt_counters_clear(&block->cta.counters);

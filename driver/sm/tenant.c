@@ -3,7 +3,7 @@
 #include <linux/align.h>
 #include <linux/math64.h>
 
-#include "sm/prefetch.h"
+#include "sm/tenant.h"
 
 static size_t warp_stride(const struct vsimt_launch *launch)
 {
@@ -52,7 +52,6 @@ void vsimt_cta_init(struct vsimt_cta *cta, void *data, const struct vsimt_launch
 	block->data = data + shared_bytes(launch);
 	block->state.grid = &launch->state;
 	block->state.shared = data;
-	vsimt_prefetch_first_warp(block);
 }
 
 void vsimt_tenant_locate(struct vsimt_tenant *block)

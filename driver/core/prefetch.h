@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Having the host fetch memory ahead of its use. */
+#ifndef VSIMT_CORE_PREFETCH_H
+#define VSIMT_CORE_PREFETCH_H
+
+#include <linux/types.h>
+
+#define VSIMT_HOST_LINE	64
+
+/* Unlike prefetch_range(), this unrolls, and does not vanish on UML. */
+static __always_inline void vsimt_prefetch(const void *start, size_t bytes)
+{
+#pragma GCC unroll 8
+	for (size_t offset = 0; offset < bytes; offset += VSIMT_HOST_LINE)
+		__builtin_prefetch(start + offset);
+}
+
+#endif
