@@ -84,6 +84,10 @@ static __always_inline void report_halves(struct vsimt_halves *x, enum vsimt_eve
 {
 	bool adjacent = second == first + x->bytes;
 
+	if (out->one_pass == VSIMT_UNTIMED) {
+		x->event = VSIMT_EVENT_NONE;
+		return;
+	}
 	out->spans[0] = (struct vsimt_span){ first, x->bytes << adjacent };
 	out->spans[1] = (struct vsimt_span){ second, x->bytes };
 	out->nr_spans = 2 - (adjacent | (second == first));

@@ -187,7 +187,7 @@ struct vsimt_lane_fault {
  * struct vsimt_step - the details of an event; one for each worker or SM is enough
  * @nr_spans: entries in @spans, at least 1, for the five memory events
  * @one_pass: set by the caller. A regular shared access within this many bytes
- *	needs no timing, and may report no event.
+ *	needs no timing, and may report no event. With VSIMT_UNTIMED, so may any.
  * @effort: rises by about the nanoseconds that each slow instruction takes on
  *	the host, so that the caller, who resets it, can bound an FPU section
  * @wake: a cycle, not before the present one
@@ -211,8 +211,10 @@ struct vsimt_step {
 
 static inline bool vsimt_arrival_is_sync(const struct vsimt_arrival *arrival)
 {
-	return !arrival->id && !arrival->warps && arrival->waits && !arrival->reduces;
+	return !(arrival->id | arrival->warps | arrival->reduces) && arrival->waits;
 }
+
+#define VSIMT_UNTIMED		U32_MAX
 
 /* Rows after the registers, so that even a mispredicted form stays inside. */
 #define VSIMT_SPARE_ROWS	4

@@ -5,7 +5,6 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
-#include "mem/cache.h"
 #include "mem/coalesce.h"
 
 static u64 last_byte(const struct vsimt_span *span)
@@ -17,10 +16,9 @@ static u64 last_byte(const struct vsimt_span *span)
 static u32 sectors_in(const struct vsimt_span *span, u64 number)
 {
 	u64 start = number * VSIMT_LINE_BYTES;
-	u32 first = (max(span->address, start) - start) / VSIMT_SECTOR_BYTES;
-	u32 last = min_t(u64, last_byte(span) - start, VSIMT_LINE_BYTES - 1) / VSIMT_SECTOR_BYTES;
 
-	return (2U << last) - (1U << first);
+	return vsimt_sectors(max(span->address, start) - start,
+			     min_t(u64, last_byte(span) - start, VSIMT_LINE_BYTES - 1));
 }
 
 /* Neighbouring lanes share lines most often, so search from the end. */
@@ -32,7 +30,7 @@ static struct vsimt_line *find_line(struct vsimt_line *lines, u32 count, u64 num
 	return NULL;
 }
 
-u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines)
+u32 vsimt_coalesce_any(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines)
 {
 	const struct vsimt_span *span;
 	u64 number, seen = 0;

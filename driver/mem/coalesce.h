@@ -5,6 +5,7 @@
 
 #include <linux/types.h>
 
+#include "mem/cache.h"
 #include "mem/span.h"
 
 #define VSIMT_BANK_BYTES	4
@@ -18,8 +19,25 @@ struct vsimt_line {
 	u64 number : 60;
 };
 
+u32 vsimt_coalesce_any(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines);
+
+/* The sectors from the one of byte @first of a line to the one of byte @last. */
+static inline u32 vsimt_sectors(u32 first, u32 last)
+{
+	return (2U << last / VSIMT_SECTOR_BYTES) - (1U << first / VSIMT_SECTOR_BYTES);
+}
+
 /* Fill @lines with the first VSIMT_MAX_LINES, in order of first touch. Returns how many. */
-u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count, struct vsimt_line *lines);
+static inline u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count,
+				 struct vsimt_line *lines)
+{
+	u32 first = spans->address % VSIMT_LINE_BYTES, last = first + spans->bytes - 1;
+
+	if (count > 1 || last >= VSIMT_LINE_BYTES)
+		return vsimt_coalesce_any(spans, count, lines);
+	*lines = (struct vsimt_line){ vsimt_sectors(first, last), spans->address / VSIMT_LINE_BYTES };
+	return 1;
+}
 
 /*
  * The passes that @banks banks, a power of two, need for an access. Each gives

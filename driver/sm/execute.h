@@ -167,7 +167,9 @@ static __always_inline void end_burst(struct vsimt_sm *sm, struct vsimt_tenant *
 {
 	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 
-	if (event == VSIMT_EVENT_BARRIER) {
+	if (event == VSIMT_EVENT_BARRIER && vsimt_arrival_is_sync(&sm->step.arrival)) {
+		vsimt_barrier_arrive(block, index, VSIMT_SYNC_ARRIVAL, now);
+	} else if (event == VSIMT_EVENT_BARRIER) {
 		vsimt_barrier_arrive(block, index, sm->step.arrival, now);
 	} else if (event == VSIMT_EVENT_EXIT) {
 		vsimt_barrier_leave(block, index, now);

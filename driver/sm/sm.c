@@ -30,7 +30,7 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules)
 	sm->id = id;
 	sm->first_answer = VSIMT_UNKNOWN;
 	sm->awake = VSIMT_UNKNOWN;
-	sm->step.one_pass = rules->functional ? U32_MAX : rules->banks * VSIMT_BANK_BYTES;
+	sm->step.one_pass = rules->functional ? VSIMT_UNTIMED : rules->banks * VSIMT_BANK_BYTES;
 	sm->offence.cycle = VSIMT_NEVER;
 	INIT_LIST_HEAD(&sm->arriving);
 	INIT_LIST_HEAD(&sm->running);
