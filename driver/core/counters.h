@@ -14,19 +14,19 @@ static inline u64 vsimt_counter(const struct vsimt_counters *counters, unsigned 
 	return ((const u64 *)counters)[index];
 }
 
-/* For every block, so spelled out: the string instruction that clears a struct is slow to start. */
+/* These two run for every block. The string instruction that clears a struct is slow to start. */
 static inline void vsimt_counters_clear(struct vsimt_counters *counters)
 {
-#define VSIMT_CLEAR_COUNTER(name, meaning) counters->name = 0;
-	VSIMT_COUNTERS(VSIMT_CLEAR_COUNTER)
-#undef VSIMT_CLEAR_COUNTER
+#pragma GCC unroll 32
+	for (unsigned int i = 0; i < VSIMT_NR_COUNTERS; i++)
+		((u64 *)counters)[i] = 0;
 }
 
 static inline void vsimt_counters_add(struct vsimt_counters *sum, const struct vsimt_counters *part)
 {
-#define VSIMT_ADD_COUNTER(name, meaning) sum->name += part->name;
-	VSIMT_COUNTERS(VSIMT_ADD_COUNTER)
-#undef VSIMT_ADD_COUNTER
+#pragma GCC unroll 32
+	for (unsigned int i = 0; i < VSIMT_NR_COUNTERS; i++)
+		((u64 *)sum)[i] += vsimt_counter(part, i);
 }
 
 /* Of a launch's @scheduler_cycles, those that none of its blocks claims had no warp of it. */

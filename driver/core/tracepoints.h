@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tracepoints, for ftrace and perf. Each has the device cycle at which its event happened. */
+/* Tracepoints, for ftrace and perf. A cycle is the device's, at which the event happened. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM vsimt
 
@@ -109,6 +109,16 @@ TRACE_EVENT(vsimt_fault,
 			   vsimt_tracepoint_text(__entry->what, what);),
 	    TP_printk("device=%s context=%u seq=%llu cycle=%llu what=%s", __entry->device,
 		      __entry->context, __entry->seq, __entry->cycle, __entry->what)
+);
+
+TRACE_EVENT(vsimt_fpu_section,
+	    TP_PROTO(u32 sm, u64 ns),
+	    TP_ARGS(sm, ns),
+	    TP_STRUCT__entry(__field(u32, sm)
+			     __field(u64, ns)),
+	    TP_fast_assign(__entry->sm = sm;
+			   __entry->ns = ns;),
+	    TP_printk("sm=%u ns=%llu", __entry->sm, __entry->ns)
 );
 
 #endif

@@ -49,7 +49,7 @@ vsimt_flow_stop(const struct vsimt_warp_state *warp, u32 count)
 {
 	const struct vsimt_decoded *stop = warp->op + count;
 
-	return unlikely(warp->join) && warp->join > warp->op && warp->join < stop ? warp->join : stop;
+	return warp->join && warp->join > warp->op && warp->join < stop ? warp->join : stop;
 }
 
 /* The active lanes did something that a loop waiting for another thread would. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which instructions have a form of their own in vsimt_step(). */
+/* Which instructions have a form of their own in vsimt_stretch(). */
 #include <linux/kernel.h>
 
 #include "isa/form.h"
@@ -143,8 +143,10 @@ static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_
 /* __syncthreads(): every warp of the block waits at barrier 0. */
 static enum vsimt_form barrier_form(const struct vsimt_insn *insn)
 {
-	return insn->op == VSIMT_OPC_BAR && insn->mode == VSIMT_BAR_SYNC &&
-	       insn->a == VSIMT_I(0) && insn->b == VSIMT_I(0) ? VSIMT_FORM_SYNC : VSIMT_FORM_BARRIER;
+	if (insn->op != VSIMT_OPC_BAR || insn->mode != VSIMT_BAR_SYNC)
+		return VSIMT_FORM_BARRIER;
+	return insn->a == VSIMT_I(0) && insn->b == VSIMT_I(0) ? VSIMT_FORM_SYNC :
+								VSIMT_FORM_BARRIER;
 }
 
 static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kernel *kernel)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The cases of vsimt_step(). The decoder picks one for each instruction. */
+/* The cases of vsimt_stretch(). The decoder picks one for each instruction. */
 #ifndef VSIMT_ISA_FORM_H
 #define VSIMT_ISA_FORM_H
 

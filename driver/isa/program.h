@@ -27,7 +27,7 @@ struct vsimt_row {
 
 /**
  * struct vsimt_decoded - a decoded instruction
- * @form: the case of vsimt_step() that runs it
+ * @form: the case of vsimt_stretch() that runs it
  * @unit: &enum vsimt_unit, never VSIMT_UNIT_ALU
  * @traits: VSIMT_TRAIT_*
  * @nr_waits: entries in @waits

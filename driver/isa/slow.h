@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The out-of-line half of vsimt_step(). Each function runs @op in @lanes, which
+ * The out-of-line half of vsimt_stretch(). Each function runs @op in @lanes, which
  * are the active lanes whose guard is true, and at least one.
  */
 #ifndef VSIMT_ISA_SLOW_H

@@ -2,10 +2,10 @@
 /**
  * DOC: Lane execution
  *
- * vsimt_step() runs one instruction of one warp. It is inlined into the SM's
- * issue loop, which is built twice: for AVX2 and FMA, to be called in an FPU
- * section, and with the kernel's ordinary flags, which needs none. Both give the
- * same bits and report the same events.
+ * vsimt_stretch() runs a few instructions of one warp. It is inlined into the SM's
+ * loops, which are built twice: for AVX2 and FMA, to be called in an FPU section,
+ * and with the kernel's ordinary flags, which needs none. Both give the same bits
+ * and report the same events.
  *
  * There are three tiers. The commonest forms are cases of one switch. With AVX2,
  * out-of-line vector code takes most other arithmetic. The rest, and every
@@ -72,7 +72,7 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 	}
 }
 
-/* The operands of vsimt_step(), for the vec that the loop is at. */
+/* The operands of vsimt_stretch(), for the vec that the loop is at. */
 #define A	vec_of(vsimt_source(warp, op->a), i)
 #define B	vec_of(vsimt_source(warp, op->b), i)
 #define C	vec_of(vsimt_source(warp, op->c), i)
@@ -280,7 +280,8 @@ again:
 	case VSIMT_FORM_EXIT:
 		warp->op = op;
 		warp->live &= ~lanes;
-		event = warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) : VSIMT_EVENT_EXIT;
+		event = warp->live ? vsimt_run_partial_exit(warp, op, lanes, out) :
+				     VSIMT_EVENT_EXIT;
 		goto moved;
 	case VSIMT_FORM_SYNC:
 		if (lanes != warp->live)

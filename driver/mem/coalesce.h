@@ -35,7 +35,8 @@ static inline u32 vsimt_coalesce(const struct vsimt_span *spans, u32 count,
 
 	if (count > 1 || last >= VSIMT_LINE_BYTES)
 		return vsimt_coalesce_any(spans, count, lines);
-	*lines = (struct vsimt_line){ vsimt_sectors(first, last), spans->address / VSIMT_LINE_BYTES };
+	*lines = (struct vsimt_line){ vsimt_sectors(first, last),
+				      spans->address / VSIMT_LINE_BYTES };
 	return 1;
 }
 

@@ -13,11 +13,6 @@ void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 	sum->l1_misses += warp->l1_misses;
 }
 
-void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block)
-{
-	vsimt_counters_add(sum, &block->cta.counters);
-}
-
 /* What the warp at @slot is waiting for at @now, if its scheduler is not issuing. */
 static enum vsimt_reason waits_for(const struct vsimt_scheduler *scheduler, u32 slot, u64 now)
 {
@@ -87,9 +82,9 @@ void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters
 
 	*out = sm->counters;
 	list_for_each_entry(block, &sm->draining, cta.link)
-		vsimt_count_block(out, block);
+		vsimt_counters_add(out, &block->cta.counters);
 	list_for_each_entry(block, &sm->running, cta.link)
-		vsimt_count_block(out, block);
+		vsimt_counters_add(out, &block->cta.counters);
 	vsimt_for_each_scheduler(scheduler, sm) {
 		vsimt_for_each_bit(slot, scheduler->resident)
 			vsimt_count_warp(out, vsimt_scheduler_warp(scheduler, slot), sm->rules);

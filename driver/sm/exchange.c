@@ -6,8 +6,8 @@
  */
 #include <linux/sched.h>
 
+#include "core/prefetch.h"
 #include "sm/array.h"
-#include "sm/prefetch.h"
 
 /* Messages by which prefetching leads, and between chances to reschedule. */
 #define LOOK_AHEAD	6
@@ -101,6 +101,18 @@ static struct vsimt_message *collate(struct vsimt_sms *sms)
 	return first;
 }
 
+/* Prefetch what @message will touch, and return the next. */
+static struct vsimt_message *look_ahead(const struct vsimt_sms *sms,
+					const struct vsimt_message *message)
+{
+	if (!message)
+		return NULL;
+	vsimt_prefetch(message->block, offsetof(struct vsimt_tenant, wake));
+	if (message->kind <= VSIMT_MESSAGE_WRITE)
+		vsimt_cache_prefetch(&sms->l2.cache, message->tag);
+	return message->next;
+}
+
 static void deliver(struct vsimt_sms *sms, const struct vsimt_message *message,
 		    struct list_head *ended)
 {
@@ -122,17 +134,12 @@ void vsimt_sms_exchange(struct vsimt_sms *sms, struct list_head *ended)
 	for (i = 0; i < sms->nr_busy; i++)
 		post(sms, sms->busy[i]);
 	message = collate(sms);
-	for (i = 0, ahead = message; message; i++) {
-		if (ahead) {
-			vsimt_prefetch(ahead->block, offsetof(struct vsimt_tenant, wake));
-			if (ahead->kind <= VSIMT_MESSAGE_WRITE)
-				vsimt_cache_prefetch(&sms->l2.cache, ahead->tag);
-			ahead = ahead->next;
-		}
-		if (i < LOOK_AHEAD)
-			continue;
+	ahead = message;
+	for (i = 0; i < LOOK_AHEAD; i++)
+		ahead = look_ahead(sms, ahead);
+	for (i = 1; message; message = message->next, i++) {
+		ahead = look_ahead(sms, ahead);
 		deliver(sms, message, ended);
-		message = message->next;
 		if (!(i % BREATH))
 			cond_resched();
 	}

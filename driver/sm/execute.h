@@ -1,22 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Running a warp's instructions, with a trace or without. Each lane path compiles this. */
+/* Running warps to make their traces. Each lane path compiles this. */
 #ifndef VSIMT_SM_EXECUTE_H
 #define VSIMT_SM_EXECUTE_H
 
 #include "isa/step.h"
-#include "sm/barrier.h"
-#include "sm/lanes.h"
 #include "sm/prefetch.h"
 
-/* In functional mode, the instructions after which the next warp runs, and the next block. */
-#define BURST_LENGTH	256
-#define TURN_LENGTH	2048
 #define SPAN_EFFORT	50
+/* An access to more lines than this is scattered, and would only flood the host's cache. */
+#define FEW_LINES	4
 
 /* Whether it matters when, or on which SM, @op runs. */
 static __always_inline bool is_timely(const struct vsimt_decoded *op)
 {
-	if (likely(op->form > VSIMT_FORM_CONTROL))
+	if (likely(!vsimt_form_goes_first(op->form)))
 		return false;
 	if (op->form == VSIMT_FORM_MEMORY)
 		return vsimt_op_is_ordered(op);
@@ -24,21 +21,6 @@ static __always_inline bool is_timely(const struct vsimt_decoded *op)
 		return op->insn.op == VSIMT_OPC_SLEEP || op->insn.op == VSIMT_OPC_WAIT;
 	return (op->insn.mode >= VSIMT_SR_CLOCK && op->insn.mode <= VSIMT_SR_GLOBALTIMER_HI) ||
 	       op->insn.mode == VSIMT_SR_SMID || op->insn.mode == VSIMT_SR_WARPID;
-}
-
-/* Returns the kind of the event's entry. */
-static __always_inline u32 keep_details(struct vsimt_warp *warp, const struct vsimt_step *step,
-					enum vsimt_event event)
-{
-	if (event == VSIMT_EVENT_BARRIER && vsimt_arrival_is_sync(&step->arrival))
-		return VSIMT_SYNC;
-	if (event == VSIMT_EVENT_BARRIER)
-		warp->arrival = step->arrival;
-	else if (event == VSIMT_EVENT_SLEEP)
-		warp->sleep = step->wake;
-	else if (event == VSIMT_EVENT_FAULT)
-		warp->fault = step->fault;
-	return event;
 }
 
 /* Add what an access touched to its @entry, and return the entry after that. */
@@ -56,7 +38,7 @@ static noinline union vsimt_entry *note_access(struct vsimt_sm *sm, union vsimt_
 					   &conflicts);
 	else
 		passes = vsimt_coalesce(step->spans, step->nr_spans, &entry[2].line);
-	if (event == VSIMT_EVENT_GLOBAL && op->nr_writes && passes <= 4)
+	if (event == VSIMT_EVENT_GLOBAL && op->nr_writes && passes <= FEW_LINES)
 		for (u32 i = 0; i < passes; i++)
 			vsimt_cache_prefetch(&sm->l1.cache, entry[2 + i].line.number);
 	if (!has_lines && passes == 1 && !vsimt_op_is_ordered(op))
@@ -101,7 +83,7 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 			if (event == VSIMT_EVENT_ORDERED)
 				break;
 		} else {
-			*kind = keep_details(warp, &sm->step, event);
+			*kind = vsimt_warp_keep_event(warp, &sm->step, event);
 			entry++->code |= *kind;
 			break;
 		}
@@ -112,7 +94,8 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 	return entry;
 }
 
-static __always_inline void new_timed_warp(struct vsimt_tenant *block, u32 index)
+static __always_inline void new_timed_warp(struct vsimt_sm *sm, struct vsimt_tenant *block,
+					   u32 index)
 {
 	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
 	u32 slots = block->state.grid->kernel->nr_slots;
@@ -122,6 +105,7 @@ static __always_inline void new_timed_warp(struct vsimt_tenant *block, u32 index
 	/* In rounds of eight, which may run into the trace. */
 	for (u32 i = 0; i < slots; i += 8)
 		__builtin_memset(&warp->board[i], 0, 8 * sizeof(u64));
+	sm->step.effort += slots;
 }
 
 /* Give some @warps of a block, which are free to go on, their next traces. */
@@ -141,7 +125,7 @@ static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_t
 			if (first) {
 				vsimt_prefetch_next_warp(block, index, warps);
 				if (!block->started)
-					new_timed_warp(block, index);
+					new_timed_warp(sm, block, index);
 				warp->cursor = warp->trace;
 			}
 			from = first ? warp->trace : ends[index];
@@ -158,76 +142,6 @@ static __always_inline void vsimt_sm_execute(struct vsimt_sm *sm, struct vsimt_t
 		block->started = true;
 		first = false;
 	} while (together && warps && fullest + longest <= length);
-}
-
-/* Functional mode: @warp has run @op. */
-static __always_inline void end_burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
-				      const struct vsimt_decoded *op, enum vsimt_event event,
-				      u64 now)
-{
-	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
-
-	if (event == VSIMT_EVENT_BARRIER && vsimt_arrival_is_sync(&sm->step.arrival)) {
-		vsimt_barrier_arrive(block, index, VSIMT_SYNC_ARRIVAL, now);
-	} else if (event == VSIMT_EVENT_BARRIER) {
-		vsimt_barrier_arrive(block, index, sm->step.arrival, now);
-	} else if (event == VSIMT_EVENT_EXIT) {
-		vsimt_barrier_leave(block, index, now);
-	} else if (event > VSIMT_EVENT_LOCAL) {
-		keep_details(warp, &sm->step, event);
-		vsimt_sm_event(sm, warp, op, event, now);
-	}
-	if (vsimt_tenant_is_stuck(block))
-		vsimt_sm_deadlock(warp, op, now);
-}
-
-/* Functional mode: run a warp up to an event, and return how many instructions that was. */
-static __always_inline u32 burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
-				 u64 now)
-{
-	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
-	const struct vsimt_decoded *op;
-	enum vsimt_event event;
-	u32 count = 0, lanes = 0;
-
-	do {
-		u32 active = warp->state.active, stretch = BURST_LENGTH - count;
-
-		op = warp->state.op;
-		event = vsimt_stretch(&warp->state, &sm->step, now, &stretch);
-		vsimt_sm_exert(sm, stretch * VSIMT_ISSUE_EFFORT);
-		op += stretch - 1;
-		lanes += stretch * vsimt_count_lanes(active);
-		count += stretch;
-	} while (event <= VSIMT_EVENT_LOCAL && count < BURST_LENGTH);
-	block->cta.counters.thread_instructions += lanes;
-	end_burst(sm, block, index, op, event, now);
-	return count;
-}
-
-/* Functional mode: run a block's warps in rounds, and return how many instructions that was. */
-static __always_inline u32 vsimt_sm_turn(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)
-{
-	u32 count = 0;
-
-	while (count < TURN_LENGTH && vsimt_tenant_runnable(block)) {
-		vsimt_for_each_bit(index, vsimt_tenant_runnable(block)) {
-			struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
-
-			if (!block->started) {
-				vsimt_prefetch_next_warp(block, index, block->live);
-				vsimt_tenant_new_warp(block, index);
-				warp->state.warpid = vsimt_sm_number_warp(block);
-			}
-			count += burst(sm, block, index, now);
-			if (unlikely(block->cta.fault.code))
-				return count;
-			if (!block->started)
-				vsimt_tenant_keep_data(block, warp);
-		}
-		block->started = true;
-	}
-	return count;
 }
 
 #endif

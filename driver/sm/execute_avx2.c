@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lanes with AVX2 and FMA. This runs only inside an FPU section. */
+#include "sm/burst.h"
 #include "sm/execute.h"
 
 void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lanes on any CPU. This does not use the FPU. */
+#include "sm/burst.h"
 #include "sm/execute.h"
 
 void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now)

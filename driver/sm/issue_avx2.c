@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "sm/issue.h"
+/* The issue loop, with the bit instructions that every CPU of the AVX2 path has. */
+#include "sm/ahead.h"
 
 void vsimt_sm_issue_avx2(struct vsimt_sm *sm, u64 until)
 {

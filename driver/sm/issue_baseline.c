@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The issue loop for any CPU. */
-#include "sm/issue.h"
+#include "sm/ahead.h"
 
 void vsimt_sm_issue_baseline(struct vsimt_sm *sm, u64 until)
 {

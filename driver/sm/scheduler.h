@@ -6,7 +6,7 @@
  * The scheduler knows when each warp has its operands and when each unit is free,
  * so it can name its next issue at once, however far off: no cycle is visited in
  * which nothing issues. The cycles in between are charged to whatever the issuing
- * warp waited for.
+ * warp waited for. Warps that wait beyond the present window are not looked at.
  */
 #ifndef VSIMT_SM_SCHEDULER_H
 #define VSIMT_SM_SCHEDULER_H
@@ -123,6 +123,7 @@ static __always_inline void vsimt_scheduler_poke(struct vsimt_scheduler *schedul
 	scheduler->next = min(scheduler->next, cycle);
 }
 
+/* Bring @slot up to date in the masks by reason that the general rules read. */
 static __always_inline void vsimt_scheduler_file(struct vsimt_scheduler *scheduler, u32 slot)
 {
 	scheduler->by_reason[VSIMT_FOR_MEMORY] &= ~BIT_ULL(slot);
@@ -178,8 +179,10 @@ static inline void vsimt_scheduler_remove(struct vsimt_warp *warp)
 	scheduler->due &= others;
 	scheduler->last &= others;
 	scheduler->owed &= others;
-	if (!scheduler->resident)
+	if (!scheduler->resident) {
 		scheduler->next = VSIMT_UNKNOWN;
+		scheduler->later = VSIMT_UNKNOWN;
+	}
 	warp->scheduler = NULL;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Running one SM through a window, in short FPU sections. */
+/* Making one SM, and running it through a window. */
 #include <linux/errno.h>
-#include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -68,40 +67,6 @@ u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm)
 	return next < VSIMT_UNKNOWN ? next : VSIMT_NEVER;
 }
 
-static void begin_section(struct vsimt_sm *sm)
-{
-	sm->step.effort = 0;
-	if (sm->rules->avx2)
-		vsimt_fpu_begin();
-}
-
-static void end_section(struct vsimt_sm *sm)
-{
-	if (sm->rules->avx2)
-		vsimt_fpu_end();
-}
-
-/* Let others have the CPU. No vector register lives across a call, so the hot loop can. */
-void vsimt_sm_breathe(struct vsimt_sm *sm)
-{
-	end_section(sm);
-	cond_resched();
-	begin_section(sm);
-}
-
-/* Policies run outside FPU sections. The effort runs on, so that the SM still breathes. */
-s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
-{
-	u32 effort = sm->step.effort;
-	s64 answer;
-
-	end_section(sm);
-	answer = sm->rules->pick(sm->rules->env, &scheduler->view);
-	begin_section(sm);
-	sm->step.effort = effort;
-	return answer;
-}
-
 static void end_drained(struct vsimt_sm *sm)
 {
 	const struct vsimt_rules *rules = sm->rules;
@@ -141,22 +106,28 @@ static void run_timed(struct vsimt_sm *sm)
 	vsimt_for_each_scheduler(scheduler, sm)
 		open_window(sm, scheduler);
 	end_drained(sm);
+	vsimt_sm_begin_section(sm);
 	while (vsimt_first_due(&sm->arriving) < rules->end) {
 		vsimt_sm_on_path(issue, sm, vsimt_first_due(&sm->arriving));
 		vsimt_sm_arrive(vsimt_first_block(&sm->arriving));
 	}
 	vsimt_sm_on_path(issue, sm, rules->end);
+	vsimt_sm_end_section(sm);
+}
+
+static void run_functional(struct vsimt_sm *sm)
+{
+	vsimt_sm_begin_section(sm);
+	vsimt_functional_run(sm);
+	vsimt_sm_end_section(sm);
+	end_drained(sm);
 }
 
 void vsimt_sm_run(struct vsimt_sm *sm)
 {
 	sm->work = 0;
-	begin_section(sm);
-	if (sm->rules->functional) {
-		vsimt_functional_run(sm);
-		end_drained(sm);
-	} else {
+	if (sm->rules->functional)
+		run_functional(sm);
+	else
 		run_timed(sm);
-	}
-	end_section(sm);
 }

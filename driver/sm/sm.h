@@ -62,7 +62,7 @@ enum vsimt_message_kind {
 
 /**
  * struct vsimt_message - something for the front phase to do
- * @next: the next of the same cycle, from any SM
+ * @next: the next to be applied, from any SM
  * @block: the sender
  * @tag: READ, UPDATE, WRITE: the line
  * @warp: APPLY, LOG: the warp, which is held
@@ -147,6 +147,7 @@ struct vsimt_watch {
  * @arriving: blocks of that stage, by start
  * @running: blocks of that stage
  * @draining: blocks of that stage, by end
+ * @section_start: the host time at which its FPU section began, if that is traced; or 0
  * @queues: the memory of @messages and @loads
  * @watch: NULL unless it is the watched SM
  * @offence: see there
@@ -172,6 +173,7 @@ struct vsimt_sm {
 	struct list_head arriving;
 	struct list_head running;
 	struct list_head draining;
+	u64 section_start;
 	void *queues;
 	struct vsimt_watch *watch;
 	struct vsimt_offence offence;
@@ -189,10 +191,14 @@ int vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules);
 void vsimt_sm_fini(struct vsimt_sm *sm);
 u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm);
 void vsimt_sm_run(struct vsimt_sm *sm);
+
+/* section.c */
+void vsimt_sm_begin_section(struct vsimt_sm *sm);
+void vsimt_sm_end_section(struct vsimt_sm *sm);
 void vsimt_sm_breathe(struct vsimt_sm *sm);
 s64 vsimt_sm_call_pick(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler);
 
-/* execute.h and issue.h are built for each lane path. */
+/* execute.h, burst.h and ahead.h are built for each lane path. */
 void vsimt_sm_execute_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now);
 void vsimt_sm_execute_baseline(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 warps, u64 now);
 u32 vsimt_sm_turn_avx2(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now);
@@ -239,7 +245,6 @@ void vsimt_sm_reconsider(struct vsimt_sm *sm, u64 now);
 /* count.c */
 void vsimt_count_warp(struct vsimt_counters *sum, const struct vsimt_warp *warp,
 		      const struct vsimt_rules *rules);
-void vsimt_count_block(struct vsimt_counters *sum, const struct vsimt_tenant *block);
 void vsimt_sm_settle(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 now);
 void vsimt_sm_counters(const struct vsimt_sm *sm, u64 now, struct vsimt_counters *out);
 void vsimt_sm_census(const struct vsimt_sm *sm, u64 now, struct vsimt_warp_census *out);

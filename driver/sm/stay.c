@@ -7,9 +7,7 @@
 #include "sm/prefetch.h"
 
 /* Setting up a warp takes about as long as this many instructions. */
-#define WARP_WORK		4
-/* And its state is cleared at about this many bytes a nanosecond. */
-#define BYTES_PER_EFFORT	8
+#define WARP_WORK	4
 
 /* Blocks mostly come in order, so search from the end. */
 static void add_by_cycle(struct list_head *list, struct vsimt_tenant *block, u64 cycle)
@@ -81,8 +79,7 @@ void vsimt_sm_admit(struct vsimt_tenant *block)
 	struct vsimt_sm *sm = block->sm;
 	u32 work = block->nr_live * WARP_WORK;
 
-	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT +
-			   block->nr_live * block->stride / BYTES_PER_EFFORT);
+	vsimt_sm_exert(sm, work * VSIMT_ISSUE_EFFORT);
 	sm->work += work;
 	if (!list_is_last(&block->cta.link, &sm->arriving))
 		vsimt_prefetch_block(list_next_entry(block, cta.link));
@@ -193,7 +190,7 @@ void vsimt_sm_detach(struct vsimt_tenant *block, u64 now)
 	if (block->stage != VSIMT_TENANT_ENDING)
 		list_del(&block->cta.link);
 	block->stage = VSIMT_TENANT_GONE;
-	vsimt_count_block(&sm->counters, block);
+	vsimt_counters_add(&sm->counters, &block->cta.counters);
 	/* Time in which its warps slept is the SM's, like time without them. */
 	block->cta.counters.stall_no_warp = 0;
 }

@@ -28,6 +28,12 @@ static __always_inline u64 first_turn(const struct vsimt_sm *sm, u32 except)
 	return first;
 }
 
+/* The first cycle in which another scheduler comes before number @index. */
+static __always_inline u64 end_of_turn(const struct vsimt_sm *sm, u32 index)
+{
+	return turn_cycle(first_turn(sm, index) + VSIMT_MAX_SCHEDULERS - index);
+}
+
 /* The scheduler whose turn it is, or NULL if that is not before @until. */
 static __always_inline struct vsimt_scheduler *whose_turn(struct vsimt_sm *sm, u64 until)
 {

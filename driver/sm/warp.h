@@ -55,7 +55,7 @@ static __always_inline enum vsimt_reason vsimt_stamp_reason(u64 stamp)
 /**
  * union vsimt_entry - a word of a trace
  * @code: an instruction's offset in bytes, plus its kind: an &enum vsimt_event,
- *	which is none if it concerns its own scheduler only, VSIMT_SYNC or VSIMT_PENDING
+ *	none if it concerns its own scheduler only; VSIMT_SYNC; or VSIMT_PENDING
  * @lanes: its active lanes
  * @passes: after an access of any other kind: its lines, or passes over the banks
  * @conflicts: the passes that were due to conflicts
@@ -169,6 +169,22 @@ static inline bool vsimt_op_is_ordered(const struct vsimt_decoded *op)
 {
 	return op->insn.flags & VSIMT_F_ORDERED ||
 	       (op->insn.op != VSIMT_OPC_LD && op->insn.op != VSIMT_OPC_ST);
+}
+
+/* An event has ended a warp's run. Keep its details, and return the kind of its entry. */
+static __always_inline u32 vsimt_warp_keep_event(struct vsimt_warp *warp,
+						 const struct vsimt_step *step,
+						 enum vsimt_event event)
+{
+	if (event == VSIMT_EVENT_BARRIER && vsimt_arrival_is_sync(&step->arrival))
+		return VSIMT_SYNC;
+	if (event == VSIMT_EVENT_BARRIER)
+		warp->arrival = step->arrival;
+	else if (event == VSIMT_EVENT_SLEEP)
+		warp->sleep = step->wake;
+	else if (event == VSIMT_EVENT_FAULT)
+		warp->fault = step->fault;
+	return event;
 }
 
 /* Note when the results of @op can be read. */

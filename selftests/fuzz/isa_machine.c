@@ -223,7 +223,8 @@ static void run(struct machine *m, const struct vsimt_kernel *kernel, u32 seed,
 		check_warp(&m->warp, kernel);
 		event = step(&m->warp, &out, ++now);
 		/* A shared access need not report itself. */
-		m->effects = mix(m->effects, event == VSIMT_EVENT_SHARED ? VSIMT_EVENT_NONE : event);
+		if (event > VSIMT_EVENT_SHARED)
+			m->effects = mix(m->effects, event);
 		/* A wrong result counts even if it is overwritten later. */
 		m->effects = mix_bytes(m->effects, m->warp.regs + op->d,
 				       op->nr_writes * VSIMT_ROW_BYTES);

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/**
+ * DOC: Running ahead
+ *
+ * An SM's schedulers take turns in order of cycle, but most instructions concern
+ * their own scheduler alone. So one goes on issuing out of turn until it comes to
+ * an instruction that others could notice, or until the earliest cycle at which
+ * another could release its warps from a barrier. The cycles are the same as if
+ * it had waited.
+ */
+#ifndef VSIMT_SM_AHEAD_H
+#define VSIMT_SM_AHEAD_H
+
+#include "sm/issue.h"
+
+/* @count instructions have issued out of turn. The next is not before @now. */
+static __always_inline void note_progress(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+					  u32 count, u64 now)
+{
+	scheduler->next = min(now, max(scheduler->later, scheduler->since));
+	sm->work += count;
+	vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
+}
+
+/* A search for the next issue, in the policy's order. */
+struct election {
+	u64 rest;	/* the slots that are still to be looked at */
+	u64 cycle;
+	size_t slot;
+};
+
+/* Once a unit is as late as the best so far, no other warp that needs it can be earlier. */
+static __always_inline void consider(const struct vsimt_scheduler *scheduler,
+				     struct election *best, size_t slot)
+{
+	u32 unit = scheduler->unit[slot];
+	u64 free = max(scheduler->unit_free[unit], scheduler->since);
+	u64 cycle = max(vsimt_stamp_cycle(scheduler->wake[slot]), free);
+
+	if (cycle < best->cycle) {
+		/* As a branch, this lets the host go on with the warp before it knows. */
+		OPTIMIZER_HIDE_VAR(cycle);
+		best->cycle = cycle;
+		best->slot = slot;
+	}
+	best->rest &= ~BIT_ULL(slot);
+	if (best->rest && free >= best->cycle)
+		best->rest &= ~scheduler->by_unit[unit];
+}
+
+/* Run ahead under a policy of keys, whose flags are masks like those of the rules. */
+static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
+				      u64 limit, u64 greedy, u64 rotate)
+{
+	const struct vsimt_rules *rules = sm->rules;
+	struct election best = { .slot = scheduler->last ? __builtin_ctzll(scheduler->last) : 0 };
+	u32 count;
+
+	for (count = 0;; count++) {
+		u64 after = -(scheduler->last << 1) & rotate;
+
+		best.rest = scheduler->due;
+		best.cycle = VSIMT_UNKNOWN;
+		if (best.rest & scheduler->last & greedy)
+			consider(scheduler, &best, best.slot);
+		while (best.rest)
+			consider(scheduler, &best, __builtin_ctzll(best.rest & after ?: best.rest));
+		if (best.cycle >= limit)
+			break;
+		if (!pass(sm, rules, scheduler, best.slot, best.cycle, &limit)) {
+			scheduler->picked = best.slot;
+			break;
+		}
+	}
+	note_progress(sm, scheduler, count, best.cycle);
+}
+
+/* The default policy has a copy of its own. */
+static noinline void run_greedily(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+{
+	run_ahead(sm, scheduler, limit, U64_MAX, 0);
+}
+
+static noinline void run_by_flags(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
+{
+	run_ahead(sm, scheduler, limit, sm->rules->greedy, sm->rules->rotate);
+}
+
+/* The next cycle in which a warp is eligible that the policy has not turned down. */
+static __always_inline u64 next_chance(const struct vsimt_scheduler *scheduler)
+{
+	u64 cycle = scheduler->refused ? scheduler->refused_until : VSIMT_UNKNOWN;
+
+	vsimt_for_each_bit(slot, scheduler->due & ~scheduler->refused)
+		cycle = min(cycle, vsimt_scheduler_earliest(scheduler, slot));
+	return max(cycle, scheduler->since);
+}
+
+/* Fill in the masks for @survey->cycle. */
+static __always_inline void take_survey(const struct vsimt_scheduler *scheduler,
+					struct vsimt_survey *survey)
+{
+	u64 eligible = 0, awake = 0, waiting, now = survey->cycle;
+
+	vsimt_for_each_bit(slot, scheduler->due) {
+		eligible |= (u64)(vsimt_scheduler_earliest(scheduler, slot) <= now) << slot;
+		awake |= (u64)(vsimt_stamp_cycle(scheduler->wake[slot]) <= now) << slot;
+	}
+	waiting = scheduler->resident & ~awake;
+	survey->eligible = eligible;
+	survey->memory = waiting & scheduler->by_reason[VSIMT_FOR_MEMORY];
+	survey->barrier = waiting & scheduler->by_reason[VSIMT_FOR_BARRIER];
+	survey->asleep = waiting & scheduler->by_reason[VSIMT_FOR_CLOCK];
+}
+
+/* Issue by the general rules. Those can tell when a barrier opens, and a watch sees all. */
+static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 until)
+{
+	struct vsimt_survey survey;
+	u32 count = 0;
+	int slot;
+
+	if (scheduler->parked || sm->watch)
+		until = min(until, end_of_turn(sm, scheduler->view.index));
+	while ((survey.cycle = next_chance(scheduler)) < until) {
+		take_survey(scheduler, &survey);
+		slot = vsimt_sm_choose(sm, scheduler, &survey);
+		if (slot < 0)
+			continue;
+		if (!pass(sm, sm->rules, scheduler, slot, survey.cycle, NULL)) {
+			scheduler->picked = slot;
+			break;
+		}
+		vsimt_scheduler_file(scheduler, slot);
+		count++;
+	}
+	note_progress(sm, scheduler, count, survey.cycle);
+}
+
+/* Issue all that comes before @until. */
+static __always_inline void vsimt_sm_issue(struct vsimt_sm *sm, u64 until)
+{
+	const struct vsimt_rules *rules = sm->rules;
+	struct vsimt_scheduler *scheduler;
+
+	while ((scheduler = whose_turn(sm, until))) {
+		if (scheduler->picked >= 0)
+			issue(sm, scheduler, scheduler->picked, scheduler->next);
+		if (!scheduler->due)
+			scheduler->next = max(scheduler->later, scheduler->since);
+		else if (unlikely(scheduler->governed || scheduler->owed))
+			walk(sm, scheduler, until);
+		else if (likely(rules->greedy && !rules->rotate))
+			run_greedily(sm, scheduler, horizon(sm, scheduler, until));
+		else
+			run_by_flags(sm, scheduler, horizon(sm, scheduler, until));
+	}
+}
+
+#endif

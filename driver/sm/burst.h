@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Running warps in functional mode, where they leave no trace. Each lane path compiles this. */
+#ifndef VSIMT_SM_BURST_H
+#define VSIMT_SM_BURST_H
+
+#include "isa/step.h"
+#include "sm/barrier.h"
+#include "sm/lanes.h"
+#include "sm/prefetch.h"
+
+/* The instructions after which the next warp runs, and the next block. */
+#define BURST_LENGTH	256
+#define TURN_LENGTH	2048
+
+/* The warp at @index has run @op. */
+static __always_inline void end_burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
+				      const struct vsimt_decoded *op, enum vsimt_event event,
+				      u64 now)
+{
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+	u32 kind = vsimt_warp_keep_event(warp, &sm->step, event);
+
+	if (kind == VSIMT_SYNC)
+		vsimt_barrier_arrive(block, index, VSIMT_SYNC_ARRIVAL, now);
+	else if (kind == VSIMT_EVENT_BARRIER)
+		vsimt_barrier_arrive(block, index, warp->arrival, now);
+	else if (kind == VSIMT_EVENT_EXIT)
+		vsimt_barrier_leave(block, index, now);
+	else if (kind > VSIMT_EVENT_LOCAL)
+		vsimt_sm_event(sm, warp, op, kind, now);
+	if (vsimt_tenant_is_stuck(block))
+		vsimt_sm_deadlock(warp, op, now);
+}
+
+/* Run a warp up to an event, and return how many instructions that was. */
+static __always_inline u32 burst(struct vsimt_sm *sm, struct vsimt_tenant *block, u32 index,
+				 u64 now)
+{
+	struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+	const struct vsimt_decoded *op;
+	enum vsimt_event event;
+	u32 count = 0, lanes = 0;
+
+	do {
+		u32 active = warp->state.active, stretch = BURST_LENGTH - count;
+
+		op = warp->state.op;
+		event = vsimt_stretch(&warp->state, &sm->step, now, &stretch);
+		vsimt_sm_exert(sm, stretch * VSIMT_ISSUE_EFFORT);
+		op += stretch - 1;
+		lanes += stretch * vsimt_count_lanes(active);
+		count += stretch;
+	} while (event <= VSIMT_EVENT_LOCAL && count < BURST_LENGTH);
+	block->cta.counters.thread_instructions += lanes;
+	end_burst(sm, block, index, op, event, now);
+	return count;
+}
+
+/* Run a block's warps in rounds, and return how many instructions that was. */
+static __always_inline u32 vsimt_sm_turn(struct vsimt_sm *sm, struct vsimt_tenant *block, u64 now)
+{
+	u32 count = 0;
+
+	while (count < TURN_LENGTH && vsimt_tenant_runnable(block)) {
+		vsimt_for_each_bit(index, vsimt_tenant_runnable(block)) {
+			struct vsimt_warp *warp = vsimt_tenant_warp(block, index);
+
+			if (!block->started) {
+				vsimt_prefetch_next_warp(block, index, block->live);
+				vsimt_tenant_new_warp(block, index);
+				warp->state.warpid = vsimt_sm_number_warp(block);
+			}
+			count += burst(sm, block, index, now);
+			if (unlikely(block->cta.fault.code))
+				return count;
+			if (!block->started)
+				vsimt_tenant_keep_data(block, warp);
+		}
+		block->started = true;
+	}
+	return count;
+}
+
+#endif
