@@ -66,7 +66,9 @@ def test_iterations_run_freely_or_in_step() -> None:
 
 def test_threads_that_wake_together_repeat_exactly() -> None:
     work = config(*(spin(label, 1) for label in "ABCD"), max_iterations=5, use_processes=True)
-    equal(play(work, "--policy", "context=shared"), play(work, "--policy", "context=shared"))
+    first = play(work, "--policy", "context=shared")
+    for _ in range(10):
+        equal(play(work, "--policy", "context=shared"), first)
 
 
 def test_only_a_valid_priority_makes_a_stream_nonblocking() -> None:

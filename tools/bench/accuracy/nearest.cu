@@ -33,7 +33,8 @@ __host__ __device__ static int find_nearest(const int *point, int n, int feature
 	return best;
 }
 
-__global__ void nearest(const int *points, int features, int *labels)
+/* Without the bounds, some compilers take so many registers that only one block fits. */
+__global__ void __launch_bounds__(BLOCK, 2) nearest(const int *points, int features, int *labels)
 {
 	int i = blockIdx.x * BLOCK + threadIdx.x;
 

@@ -138,7 +138,7 @@ static void lift_barrier(struct player *player)
 }
 
 /* Serve one callback. Only its end lets the clock go on, so their order is fixed. */
-static void serve_callback(struct player *player, struct pollfd *fds)
+static void serve_callback(struct player *player, struct pollfd *fds, const struct gate *gate)
 {
 	size_t count = player->scenario->process_count;
 	uint64_t seq, task;
@@ -154,6 +154,9 @@ static void serve_callback(struct player *player, struct pollfd *fds)
 		resume(player, task);
 		if (!any_waiting(player))
 			lift_barrier(player);
+		/* Once the clock goes on, how far it gets would depend on the host. */
+		if (!any_waiting(player))
+			session_check(vsimt_host_done(gate->context, gate->seq));
 		session_check(vsimt_host_done(player->contexts[i], seq));
 		return;
 	}
@@ -200,8 +203,7 @@ void player_run_tasks(struct player *player)
 	}
 	close_gate(&gate);
 	while (any_waiting(player))
-		serve_callback(player, fds);
-	session_check(vsimt_host_done(gate.context, gate.seq));
+		serve_callback(player, fds, &gate);
 	pthread_join(gate.waiter, NULL);
 	free(fds);
 }
