@@ -20,8 +20,7 @@
 #define CURRENT_PERSONALITY	0xffffffff
 
 struct options {
-	struct session_options session;
-	struct report_options report;
+	struct work_options work;
 	char **program;
 };
 
@@ -32,8 +31,7 @@ static error_t parse_option(int key, char *arg __attribute__((__unused__)),
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &options->session;
-		state->child_inputs[1] = &options->report;
+		state->child_inputs[0] = &options->work;
 		return 0;
 	case ARGP_KEY_ARGS:
 		options->program = state->argv + state->next;
@@ -142,14 +140,11 @@ static int supervise(struct report *report, char **program)
 
 static int run_main(int argc, char **argv)
 {
-	static const struct argp_child children[] = {
-		{ &session_argp, 0, "The device:", 1 }, { &report_argp, 0, "Reports:", 2 }, {}
-	};
 	static const struct argp argp = {
 		.parser = parse_option,
 		.args_doc = "-- PROGRAM [ARGUMENT...]",
 		.doc = "Run a CUDA program, linked with -cudart shared, on a virtual GPU.",
-		.children = children,
+		.children = work_argp_children,
 	};
 	struct options options = {};
 	struct input no_file = {};
@@ -160,13 +155,13 @@ static int run_main(int argc, char **argv)
 	if (linkage_has_static_runtime(options.program[0]))
 		errx(EXIT_NOT_EXECUTABLE, "%s has the CUDA runtime linked in statically; %s",
 		     options.program[0], "rebuild it with nvcc -cudart shared, or with vsimt cc");
-	session_open(&session, &options.session, (struct node){ .input = &no_file });
-	report = report_open(&session, &options.report);
+	session_open(&session, &options.work.session, (struct node){ .input = &no_file });
+	report = report_open(&session, &options.work.report);
 	report_tally(report)->title = basename(options.program[0]);
 	session_check(vsimt_export_group(session.group));
 	prefer_our_libraries();
 	/* Registered host memory keeps its address on the device, where caches see it. */
-	if (options.session.flags & VSIMT_DEVICE_LOCKSTEP)
+	if (options.work.session.flags & VSIMT_DEVICE_LOCKSTEP)
 		personality(personality(CURRENT_PERSONALITY) | ADDR_NO_RANDOMIZE);
 	return pass_on(supervise(report, options.program));
 }

@@ -13,8 +13,7 @@ struct dump {
 };
 
 struct options {
-	struct session_options session;
-	struct report_options report;
+	struct work_options work;
 	const char *file;
 	const char *results;
 	struct dump *dumps;
@@ -38,8 +37,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &options->session;
-		state->child_inputs[1] = &options->report;
+		state->child_inputs[0] = &options->work;
 		return 0;
 	case OPTION_DUMP:
 		parse_dump(state, arg);
@@ -89,7 +87,7 @@ static void read_scenario(struct scenario *scenario, struct session *session,
 
 	node_version(top, SCENARIO_VERSION);
 	input_check(top.input);
-	session_open(session, &options->session, top);
+	session_open(session, &options->work.session, top);
 	shared_sms = !strcmp(session->policies[VSIMT_LEVEL_CONTEXT] ?: "", "shared");
 	scenario_read(scenario, top, &session->profile, shared_sms);
 	input_check(top.input);
@@ -108,7 +106,7 @@ static int play(const struct scenario *scenario, struct session *session,
 	player_prepare(&player, scenario, session);
 	/* On a shared device, time zero is when everything is ready. */
 	session_check(vsimt_get_info(session->group, &session->info));
-	report = report_open(session, &options->report);
+	report = report_open(session, &options->work.report);
 	player_name_parts(&player, report_tally(report));
 	if (options->results)
 		report_add_view(report, results_view(&player, options->results));
@@ -137,17 +135,14 @@ static int scenario_main(int argc, char **argv)
 		  "for an examiner's config, write the examiner's result files", 0 },
 		{}
 	};
-	static const struct argp_child children[] = {
-		{ &session_argp, 0, "The device:", 1 }, { &report_argp, 0, "Reports:", 2 }, {}
-	};
 	static const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
 		.args_doc = "FILE",
 		.doc = "Run a scenario, or a config of the CUDA scheduling examiner.",
-		.children = children,
+		.children = work_argp_children,
 	};
-	struct options options = { .session.flags = VSIMT_DEVICE_LOCKSTEP };
+	struct options options = { .work.session.flags = VSIMT_DEVICE_LOCKSTEP };
 	struct scenario scenario;
 	struct session session;
 	struct input input;

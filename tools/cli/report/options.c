@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The options that ask for reports. */
+/* The options that ask for reports, with those that choose the device. */
 #include "report.h"
 
 enum {
@@ -8,6 +8,7 @@ enum {
 };
 
 static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "Reports:", 2 },
 	{ "stats", OPTION_STATS, "FILE", 0, "write totals and counters as JSON", 0 },
 	{ "ctas", OPTION_CTAS, "FILE", 0, "write a CSV row for each block", 0 },
 	{ "trace", OPTION_TRACE, "FILE", 0, "write a trace that Perfetto opens", 0 },
@@ -37,9 +38,13 @@ static void parse_warp_range(const struct argp_state *state, char *text, struct 
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct report_options *options = state->input;
+	struct work_options *work = state->input;
+	struct report_options *options = &work->report;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &work->session;
+		break;
 	case OPTION_STATS:
 		options->stats = arg;
 		break;
@@ -71,4 +76,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-const struct argp report_argp = { .options = option_table, .parser = parse_option };
+static const struct argp work_argp = {
+	.options = option_table,
+	.parser = parse_option,
+	.children = (const struct argp_child[]){ { &session_argp, 0, "The device:", 1 }, {} },
+};
+
+const struct argp_child work_argp_children[] = { { .argp = &work_argp }, {} };

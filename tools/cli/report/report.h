@@ -17,8 +17,14 @@ struct report_options {
 	bool quiet;
 };
 
-/* Its input is a struct report_options. */
-extern const struct argp report_argp;
+/* The options of a command that runs work and reports on it. */
+struct work_options {
+	struct session_options session;
+	struct report_options report;
+};
+
+/* The children of such a command's parser. The one child's input is a struct work_options. */
+extern const struct argp_child work_argp_children[];
 
 /* Creates the output files, so that a bad path is known before any work is done. */
 struct report *report_open(const struct session *session, const struct report_options *options);
