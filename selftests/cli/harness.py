@@ -102,6 +102,15 @@ def play(source: Json | Path, *options: object, status: int = 0) -> Run:
     return Run(load_rows("ctas.csv"), load("stats.json"), done.stdout, done.stderr)
 
 
+def check_no_slices_overlap(events: list[Json]) -> None:
+    """Perfetto reports an import error for slices of one track that overlap."""
+    free_from: dict[int, int] = {}
+    for start, length, track in sorted((round(event["ts"] * 1000), round(event["dur"] * 1000),
+                                        event["tid"]) for event in events if event["ph"] == "X"):
+        assert start >= free_from.get(track, 0), f"track {track} has an overlap at {start} ns"
+        free_from[track] = start + length
+
+
 def equal(got: object, wanted: object) -> None:
     assert got == wanted, f"got {got}, wanted {wanted}"
 

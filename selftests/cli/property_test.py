@@ -11,7 +11,7 @@ from collections import defaultdict
 from random import Random
 
 import tap
-from harness import Json, Run, equal, load, play, vsimt
+from harness import Json, Run, check_no_slices_overlap, equal, load, play, vsimt
 
 SEEDS = int(os.environ.get("VSIMT_SEEDS", 60))
 PROFILES = json.loads(vsimt("profiles", "--json").stdout)
@@ -141,7 +141,9 @@ def test_random_scenarios_keep_the_invariants() -> None:
             for op in work["ops"]:
                 if op["type"] == "kernel":
                     check_blocks(run, op)
-            check_sms(work, load("trace.json")["traceEvents"])
+            events = load("trace.json")["traceEvents"]
+            check_sms(work, events)
+            check_no_slices_overlap(events)
             check_order(work, run)
             equal((run.stats["ctas"], run.stats["evictions"]), (len(run.rows), 0))
         except AssertionError as error:

@@ -8,13 +8,12 @@ import re
 import resource
 import subprocess
 from collections import defaultdict
-from operator import itemgetter
 from pathlib import Path
 from xml.etree import ElementTree
 
 import tap
-from harness import (EXAMPLES, SCRATCH, Json, contains, equal, kernel, load, play, save, scenario,
-                     vsimt)
+from harness import (EXAMPLES, SCRATCH, Json, check_no_slices_overlap, contains, equal, kernel, load,
+                     play, save, scenario)
 
 SVG = "{http://www.w3.org/2000/svg}"
 TWO_WAVES = scenario("toy", kernel("K", "a", blocks=6, threads=128, shared=520),
@@ -23,15 +22,16 @@ TWO_WAVES = scenario("toy", kernel("K", "a", blocks=6, threads=128, shared=520),
 
 
 def tracks(name: str) -> dict[tuple[str, str], list[Json]]:
-    """A trace's slices by the names of their process and thread. Those of a track may not overlap."""
+    """A trace's slices by the names of their process and thread, in the order that Perfetto shows."""
     events = load(name)["traceEvents"]
-    names = {(event["name"], event["tid"]): event["args"]["name"] for event in events
-             if event["ph"] == "M"}
+    known = {(event["name"], event["tid"]): value for event in events if event["ph"] == "M"
+             for value in event["args"].values()}
+    check_no_slices_overlap(events)
     found: dict[tuple[str, str], list[Json]] = defaultdict(list)
-    for event in sorted((event for event in events if event["ph"] == "X"), key=itemgetter("ts")):
-        track = found[names["process_name", event["pid"]], names["thread_name", event["tid"]]]
-        assert not track or track[-1]["ts"] + track[-1]["dur"] < event["ts"] + 0.0005, event
-        track.append(event)
+    for event in sorted((event for event in events if event["ph"] == "X"),
+                        key=lambda event: (known["process_sort_index", event["pid"]],
+                                           known["thread_sort_index", event["tid"]], event["ts"])):
+        found[known["process_name", event["pid"]], known["thread_name", event["tid"]]].append(event)
     return found
 
 
@@ -43,7 +43,16 @@ def test_waiting_times() -> None:
             assert 1 <= summary[f"p{percent}"] / waits[2 * percent - 1] < 1.01, summary
         equal((summary["max"], summary["mean"]), (waits[-1], round(sum(waits) / 200)))
     equal(sum(run.stats["wait_reasons"].values()), sum(waits))
-    equal(run.stats["cycles"], run.entry("K")["end"])
+
+
+def test_cycles_count_idle_time_only_in_lockstep() -> None:
+    work = scenario("v100", kernel("A", hold=0.01), {"type": "delay", "delay_us": 50_000},
+                    kernel("B", hold=0.01))
+    for options, meaning in (((), "end"), (("--device", "/dev/vsimt0"), "busy_cycles")):
+        run = play(work, *options)
+        equal((run.stats["cycles"], run.stats["end"]), (run.stats[meaning], run.entry("B")["end"]))
+        equal(round(run.stats["busy_cycles"] / run.stats["clock_mhz"], -2), 2000)
+        assert run.stats["end"] / run.stats["clock_mhz"] > 52_000
 
 
 def test_counters_add_up() -> None:
@@ -88,6 +97,14 @@ def test_the_trace_has_streams_engines_and_sms() -> None:
     equal(found["copy engines", "copy engine 0"], ["copy"])
     equal(sorted(name for track in found if track[0][:2] == "SM" for name in found[track]),
           ["K"] * 6 + ["L"])
+    equal(list(dict.fromkeys(process for process, _ in found)), ["main", "copy engines", "SM 0", "SM 1"])
+
+
+def test_copies_that_take_turns_on_an_engine_have_a_track_each() -> None:
+    ops = [{"type": "copy", "name": name, "process": name, "bytes": 1 << 20} for name in "pq"]
+    play({"processes": [{"name": "p"}, {"name": "q"}], "ops": ops}, "--trace", "trace.json")
+    first, second = tracks("trace.json")["copy engines", "copy engine 0"]
+    assert second["ts"] < first["ts"] + first["dur"] and first["tid"] != second["tid"]
 
 
 def test_the_picture_has_each_block_to_scale() -> None:

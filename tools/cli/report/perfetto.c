@@ -4,7 +4,7 @@
  *
  * Each process of the run, the copy engines and each SM are a "process" there.
  * Slices of one "thread" may not overlap, so an SM has one for each block that
- * it holds at once.
+ * it holds at once, and an engine for each copy that it serves in turns.
  */
 #include <inttypes.h>
 
@@ -15,7 +15,7 @@
 #define DETAILED_STAYS	100000
 #define ADJACENT_NS	2000
 
-/* Viewers sort by these. The run's own processes count from 1. */
+/* The run's own processes count from 1. No tid is also a pid. */
 #define ENGINES_PID	1000000
 #define FIRST_SM_PID	(ENGINES_PID + 1)
 #define FIRST_TID	2000000
@@ -36,7 +36,8 @@ struct slot {
 	uint64_t end;
 };
 
-struct sm {
+/* An SM or a copy engine. */
+struct unit {
 	struct slot *slots;
 	size_t slot_count;
 };
@@ -51,8 +52,8 @@ struct perfetto {
 	size_t name_count;
 	struct track *streams;
 	size_t stream_count;
-	struct track engines[VSIMT_MAX_COPY_ENGINES];
-	struct sm sms[VSIMT_MAX_SMS];
+	struct unit engines[VSIMT_MAX_COPY_ENGINES];
+	struct unit sms[VSIMT_MAX_SMS];
 };
 
 static char *quote(const char *text)
@@ -70,23 +71,28 @@ static void open_event(struct perfetto *trace, char phase, struct track track)
 		trace->events++ ? "," : "", phase, track.pid, track.tid);
 }
 
-/* Takes @name. */
-static void write_name(struct perfetto *trace, const char *what, struct track track, char *name)
+/* Takes @name. Without @order, Perfetto would sort processes by their number of slices. */
+static void write_name(struct perfetto *trace, const char *what, struct track track,
+		       unsigned int order, char *name)
 {
 	char *quoted = quote(name);
 
 	open_event(trace, 'M', track);
 	fprintf(trace->view.file, "\"name\":\"%s_name\",\"args\":{\"name\":%s}}", what, quoted);
+	open_event(trace, 'M', track);
+	fprintf(trace->view.file, "\"name\":\"%s_sort_index\",\"args\":{\"sort_index\":%u}}", what,
+		order);
 	free(quoted);
 	free(name);
 }
 
 /* Takes @name. */
-static struct track add_track(struct perfetto *trace, unsigned int pid, char *name)
+static struct track add_track(struct perfetto *trace, unsigned int pid, unsigned int order,
+			      char *name)
 {
 	struct track track = { pid, FIRST_TID + trace->tracks++ };
 
-	write_name(trace, "thread", track, name);
+	write_name(trace, "thread", track, order, name);
 	return track;
 }
 
@@ -129,28 +135,29 @@ static void flush_slot(struct perfetto *trace, struct slot *slot, const struct s
 	slot->stays = 0;
 }
 
-/* Stays come in order of their ends, so the slot that was freed last needs the fewest slots. */
-static struct slot *find_slot(struct perfetto *trace, const struct stay *stay)
+/*
+ * Slices come in order of their ends, so the slot that was freed last needs the
+ * fewest slots. A new one has no track yet.
+ */
+static struct slot *find_slot(struct unit *unit, uint64_t start)
 {
-	struct sm *sm = &trace->sms[stay->sm];
 	struct slot *best = NULL;
 
-	for (size_t i = 0; i < sm->slot_count; i++)
-		if (sm->slots[i].end <= stay->cta->start && (!best || sm->slots[i].end > best->end))
-			best = &sm->slots[i];
-	if (best)
-		return best;
-	best = cli_append(sm->slots, sm->slot_count);
-	best->track = add_track(trace, FIRST_SM_PID + stay->sm,
-				cli_format("slot %zu", sm->slot_count - 1));
-	return best;
+	for (size_t i = 0; i < unit->slot_count; i++)
+		if (unit->slots[i].end <= start && (!best || unit->slots[i].end > best->end))
+			best = &unit->slots[i];
+	return best ?: cli_append(unit->slots, unit->slot_count);
 }
 
 static void add_stay(struct view *view, const struct stay *stay)
 {
 	struct perfetto *trace = (struct perfetto *)view;
-	struct slot *slot = find_slot(trace, stay);
+	struct unit *sm = &trace->sms[stay->sm];
+	struct slot *slot = find_slot(sm, stay->cta->start);
 
+	if (!slot->track.tid)
+		slot->track = add_track(trace, FIRST_SM_PID + stay->sm, sm->slot_count,
+					cli_format("slot %zu", sm->slot_count - 1));
 	if (slot->kernel != stay->kernel || slot->seq != stay->seq ||
 	    tally_ns(view->tally, stay->cta->start - slot->end) > ADJACENT_NS)
 		flush_slot(trace, slot, NULL);
@@ -170,9 +177,22 @@ static struct track stream_track(struct perfetto *trace, const struct stream *st
 	while (trace->stream_count <= stream->id)
 		cli_append(trace->streams, trace->stream_count);
 	if (!trace->streams[stream->id].tid)
-		trace->streams[stream->id] = add_track(trace, stream->process->id + 1,
+		trace->streams[stream->id] = add_track(trace, stream->process->id + 1, stream->id,
 						       cli_format("stream %s", stream->name));
 	return trace->streams[stream->id];
+}
+
+static struct track engine_track(struct perfetto *trace, const struct completion *completion)
+{
+	unsigned int number = completion->engine % VSIMT_MAX_COPY_ENGINES;
+	struct unit *engine = &trace->engines[number];
+	struct slot *slot = find_slot(engine, completion->op->start);
+
+	if (!slot->track.tid)
+		slot->track = add_track(trace, ENGINES_PID, number,
+					cli_format("copy engine %u", number));
+	slot->end = completion->op->end;
+	return slot->track;
 }
 
 static void write_op(struct perfetto *trace, struct track track, const char *quoted_name,
@@ -209,27 +229,22 @@ static void add_op(struct view *view, const struct completion *completion)
 		fputs("}}", view->file);
 	}
 	write_op(trace, track, name, completion);
-	if (completion->activity->kind == ACTIVITY_TRANSFER && !op->status) {
-		struct track *engine = &trace->engines[completion->engine % VSIMT_MAX_COPY_ENGINES];
-
-		if (!engine->tid)
-			*engine = add_track(trace, ENGINES_PID,
-					    cli_format("copy engine %u", completion->engine));
-		write_op(trace, *engine, name, completion);
-	}
+	if (completion->activity->kind == ACTIVITY_TRANSFER && !op->status)
+		write_op(trace, engine_track(trace, completion), name, completion);
 	free(name);
 }
 
 static void name_group(struct perfetto *trace, unsigned int pid, char *name)
 {
-	write_name(trace, "process", (struct track){ pid, pid }, name);
+	write_name(trace, "process", (struct track){ pid, pid }, pid, name);
 }
 
 static void start(struct view *view)
 {
 	struct perfetto *trace = (struct perfetto *)view;
 
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", view->file);
+	/* There is no displayTimeUnit, by which old versions of Perfetto scale the times. */
+	fputs("{\"traceEvents\":[", view->file);
 	name_group(trace, ENGINES_PID, cli_format("copy engines"));
 }
 

@@ -197,6 +197,7 @@ static void set_run(json_t *object, const struct tally *tally)
 	const struct vsimt_stats *stats = &tally->stats;
 
 	set_count(object, "cycles", tally_cycles(tally));
+	set_count(object, "end", tally_span(tally));
 	set_count(object, "busy_cycles", stats->busy_cycles);
 	set_count(object, "run_cycles", stats->run_cycles);
 	set_count(object, "launches", stats->launches);
