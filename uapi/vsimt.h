@@ -379,7 +379,8 @@ struct vsimt_device_create {
  *
  * DEVICE_ATTACH, on a context of a shared device, returns a group there.
  * CONTEXT_OPEN, on a group, returns a context. CANCEL ends the work of a
- * context, or of every context of a group, with VSIMT_FAULT_CANCELLED.
+ * context, or of every context of a group, with VSIMT_FAULT_CANCELLED. For
+ * TRACE_STOP see &struct vsimt_trace_start.
  */
 struct vsimt_flags {
 	__u32 flags;
@@ -438,8 +439,13 @@ struct vsimt_policy_set {
  * descriptor is O_NONBLOCK. It and poll() wake when the ring is half full or
  * an operation has completed. A full ring pauses a private device, so read it
  * from a thread or process that does not wait for the device. A shared device
- * drops records and counts them. After a device's removal, read() gives what is
- * left and then ENODEV, and poll() gives POLLHUP.
+ * drops records and counts them.
+ *
+ * TRACE_STOP ends the trace for good, and lets a paused device go on; it gives
+ * EINVAL if none was begun. The trace also stops when the process that began it
+ * closes any descriptor of the group, as it does by dying. Then poll() gives
+ * POLLHUP, and read() gives what is left and then zero. The same holds after the
+ * device's removal, but with POLLERR too and ENODEV for zero.
  */
 struct vsimt_trace_start {
 	__u32 want;
@@ -805,5 +811,6 @@ struct vsimt_log_read {
 #define VSIMT_IOCTL_DEVICE_SET		VSIMT_IOW(0x31, device_set)
 #define VSIMT_IOCTL_POLICY_SET		VSIMT_IOW(0x32, policy_set)
 #define VSIMT_IOCTL_TRACE_START		VSIMT_IOW(0x33, trace_start)
+#define VSIMT_IOCTL_TRACE_STOP		VSIMT_IOW(0x34, flags)
 
 #endif /* _UAPI_VSIMT_H */

@@ -114,6 +114,16 @@ int vsimt_ioctl_trace_start(struct vsimt_call *call)
 	return vsimt_trace_start(call->file->device, call->file->group, &call->arg.trace_start);
 }
 
+int vsimt_ioctl_trace_stop(struct vsimt_call *call)
+{
+	struct vsimt_file *file = call->file;
+
+	if (check_no_flags(call) || !READ_ONCE(file->group->tracer))
+		return -EINVAL;
+	vsimt_trace_stop(file->device, file->group);
+	return 0;
+}
+
 static int check_log_size(const struct vsimt_file *file, u32 bytes, char *why)
 {
 	if (!bytes || bytes > VSIMT_MAX_LOG_BYTES)

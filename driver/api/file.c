@@ -11,6 +11,7 @@
 #include "mem/buffer.h"
 #include "sched/device.h"
 #include "sched/job.h"
+#include "sched/trace.h"
 #include "stats/fdinfo.h"
 
 #define DEFAULT_LOG_BYTES SZ_8M
@@ -155,7 +156,7 @@ static ssize_t group_read(struct file *filp, char __user *buffer, size_t size, l
 	struct vsimt_ring *ring = &file->group->ring;
 	ssize_t done;
 
-	if (size < sizeof(struct vsimt_trace_record) || !READ_ONCE(file->group->want))
+	if (size < sizeof(struct vsimt_trace_record) || !READ_ONCE(file->group->tracer))
 		return -EINVAL;
 	for (;;) {
 		bool ended = vsimt_ring_ended(ring);
@@ -164,7 +165,7 @@ static ssize_t group_read(struct file *filp, char __user *buffer, size_t size, l
 		if (done)
 			break;
 		if (ended)
-			return -ENODEV;
+			return READ_ONCE(file->device->removed) ? -ENODEV : 0;
 		if (filp->f_flags & O_NONBLOCK)
 			return -EAGAIN;
 		if (wait_event_interruptible(ring->readers,
@@ -183,10 +184,22 @@ static __poll_t group_poll(struct file *filp, poll_table *table)
 {
 	struct vsimt_file *file = filp->private_data;
 	struct vsimt_ring *ring = &file->group->ring;
+	__poll_t events = 0;
 
 	poll_wait(filp, &ring->readers, table);
-	return (vsimt_ring_ended(ring) ? EPOLLHUP | EPOLLERR : 0) |
-	       (vsimt_ring_readable(ring) ? EPOLLIN | EPOLLRDNORM : 0);
+	if (vsimt_ring_ended(ring))
+		events = READ_ONCE(file->device->removed) ? EPOLLHUP | EPOLLERR : EPOLLHUP;
+	return vsimt_ring_readable(ring) ? events | EPOLLIN | EPOLLRDNORM : events;
+}
+
+/* Children keep the file open, so its release comes too late to tell that the reader died. */
+static int group_flush(struct file *filp, fl_owner_t owner)
+{
+	struct vsimt_file *file = filp->private_data;
+
+	if (owner && owner == READ_ONCE(file->group->tracer))
+		vsimt_trace_stop(file->device, file->group);
+	return 0;
 }
 
 static const struct file_operations group_fops = {
@@ -194,6 +207,7 @@ static const struct file_operations group_fops = {
 	.release = file_release,
 	.unlocked_ioctl = vsimt_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
+	.flush = group_flush,
 	.read = group_read,
 	.poll = group_poll,
 };

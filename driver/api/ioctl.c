@@ -52,6 +52,7 @@ static const struct handler handlers[] = {
 	PLAIN(DEVICE_SET, device_set, ON_GROUP),
 	WITH_WHY(POLICY_SET, policy_set, ON_GROUP),
 	PLAIN(TRACE_START, trace_start, ON_GROUP),
+	PLAIN(TRACE_STOP, trace_stop, ON_GROUP | AFTER_REMOVAL),
 };
 
 static const struct handler *find_handler(const struct vsimt_file *file, unsigned int command)

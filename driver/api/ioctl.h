@@ -49,6 +49,7 @@ int vsimt_ioctl_context_open(struct vsimt_call *call);
 int vsimt_ioctl_context_set(struct vsimt_call *call);
 int vsimt_ioctl_policy_set(struct vsimt_call *call);
 int vsimt_ioctl_trace_start(struct vsimt_call *call);
+int vsimt_ioctl_trace_stop(struct vsimt_call *call);
 
 /* handles.c */
 int vsimt_ioctl_buffer_create(struct vsimt_call *call);

@@ -8,6 +8,7 @@
 #include "sched/device.h"
 #include "sched/grid.h"
 #include "sched/sync.h"
+#include "sched/trace.h"
 
 static int check_workers(u32 workers, char *why)
 {
@@ -107,11 +108,10 @@ void vsimt_device_add_group(struct vsimt_device *device, struct vsimt_group *gro
 /* Nobody can read its trace any more. Its contexts go on. */
 void vsimt_device_drop_group(struct vsimt_device *device, struct vsimt_group *group)
 {
+	vsimt_trace_stop(device, group);
 	mutex_lock(&device->lock);
 	list_del(&group->link);
-	group->want = 0;
-	device->lossless = NULL;
-	vsimt_device_unlock(device);
+	mutex_unlock(&device->lock);
 }
 
 /* End all work, and take no more. Open contexts keep the rest alive. */

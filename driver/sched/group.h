@@ -16,6 +16,7 @@ struct vsimt_group {
 	struct list_head link;		/* on its device */
 	u32 want;			/* VSIMT_TRACE_WANT_* */
 	u32 watched_sm;
+	const void *tracer;		/* the file table that began the trace; only compared */
 	struct vsimt_ring ring;
 };
 

@@ -48,7 +48,8 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 	if (!err) {
 		group->ring.records = records;
 		group->ring.size = size;
-		WRITE_ONCE(group->want, request->want);
+		group->want = request->want;
+		WRITE_ONCE(group->tracer, current->files);
 		group->watched_sm = request->sm;
 		if (device->flags & VSIMT_DEVICE_PRIVATE)
 			device->lossless = group;
@@ -57,6 +58,16 @@ int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 	if (err)
 		kvfree(records);
 	return err;
+}
+
+/* Takes the device's lock. The group's contexts go on, and so does a paused device. */
+void vsimt_trace_stop(struct vsimt_device *device, struct vsimt_group *group)
+{
+	mutex_lock(&device->lock);
+	group->want = 0;
+	device->lossless = NULL;
+	vsimt_ring_end(&group->ring);
+	vsimt_device_unlock(device);
 }
 
 /* A cleared record, to be committed; or NULL, and counted, if the ring is full. */

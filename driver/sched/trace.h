@@ -19,6 +19,7 @@ static inline bool vsimt_trace_wanted(const struct vsimt_context *context, u32 w
 
 int vsimt_trace_start(struct vsimt_device *device, struct vsimt_group *group,
 		      const struct vsimt_trace_start *request);
+void vsimt_trace_stop(struct vsimt_device *device, struct vsimt_group *group);
 void vsimt_trace_name(const struct vsimt_job *job);
 void vsimt_trace_block(const struct vsimt_block *block, u64 end);
 void vsimt_trace_completion(const struct vsimt_stream *stream, const struct vsimt_job *job);

@@ -92,6 +92,7 @@ static unsigned int weight(unsigned long request)
 	switch (request) {
 	case VSIMT_IOCTL_DEVICE_ATTACH:
 	case VSIMT_IOCTL_CANCEL:
+	case VSIMT_IOCTL_TRACE_STOP:
 		return 1;
 	case VSIMT_IOCTL_DEVICE_CREATE:
 		return 2;

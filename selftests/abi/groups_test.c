@@ -188,7 +188,9 @@ CASE(trace_errors)
 	EXPECT_EQ(-EINVAL, call_with(c.group, TRACE_START, good, arg.records = 1 << 31));
 	EXPECT_EQ(-EINVAL, call_with(c.group, TRACE_START, good,
 				     (arg.want = VSIMT_TRACE_WANT_ISSUES, arg.sm = SMALL_SMS)));
+	EXPECT_EQ(-EINVAL, vsimt_stop_trace(c.group));
 	EXPECT_EQ(0, vsimt_start_trace(c.group, &good));
+	EXPECT_EQ(-EINVAL, raw(c.group, VSIMT_IOCTL_TRACE_STOP, &(struct vsimt_flags){ 1 }));
 	EXPECT_EQ(-EBUSY, vsimt_start_trace(c.group, &good));
 
 	must(fcntl(c.group, F_SETFL, O_NONBLOCK));
@@ -283,6 +285,55 @@ CASE(a_paused_device_goes_on_when_its_reader_leaves)
 	close_client(&closing);
 	close(c.group);
 	EXPECT_EQ(0, vsimt_wait_all(c.context));
+}
+
+CASE(a_stopped_trace_frees_the_device_and_keeps_its_records)
+{
+	struct client c = open_private(0);
+	struct vsimt_trace_start again = { .want = VSIMT_TRACE_WANT_OPS };
+	struct vsimt_trace_record records[64];
+	int seen = 0, count;
+
+	trace(c.group, VSIMT_TRACE_WANT_CTAS);
+	launch(&c, 0, K_EMPTY, MANY_BLOCKS, 32, ARGS(NULL));
+	EXPECT_TRUE(eventually(poll_now(c.group) & POLLIN));
+	EXPECT_EQ(0, vsimt_stop_trace(c.group));
+	EXPECT_EQ(0, vsimt_wait_all(c.context));
+	EXPECT_EQ(POLLIN | POLLHUP, poll_now(c.group));
+	while ((count = must(vsimt_read_trace(c.group, records, ARRAY_SIZE(records)))))
+		seen += count;
+	EXPECT_LE(VSIMT_TRACE_MIN_RECORDS / 2, seen);
+	EXPECT_EQ(POLLHUP, poll_now(c.group));
+	EXPECT_EQ(0, stats_of(c.group).trace_drops);
+	EXPECT_EQ(0, vsimt_stop_trace(c.group));
+	EXPECT_EQ(-EBUSY, vsimt_start_trace(c.group, &again));
+}
+
+static int trace_and_never_read(void *data)
+{
+	struct client *c = data;
+
+	trace(c->group, VSIMT_TRACE_WANT_CTAS);
+	launch(c, 0, K_EMPTY, MANY_BLOCKS, 32, ARGS(NULL));
+	return pause();
+}
+
+static int do_nothing(void *unused)
+{
+	return 0;
+}
+
+CASE(a_trace_stops_when_its_starter_is_killed)
+{
+	struct client c = open_private(0);
+	pid_t starter = spawn(trace_and_never_read, &c);
+
+	EXPECT_TRUE(eventually(poll_now(c.group) & POLLIN));
+	reap(spawn(do_nothing, NULL));
+	EXPECT_EQ(POLLIN, poll_now(c.group));
+	kill_and_reap(starter);
+	EXPECT_EQ(0, vsimt_wait_all(c.context));
+	EXPECT_EQ(POLLIN | POLLHUP, poll_now(c.group));
 }
 
 CASE(a_full_ring_never_holds_up_a_shared_device)

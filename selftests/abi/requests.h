@@ -36,8 +36,9 @@ static const struct request {
 	REQUEST(DEVICE_SET, GROUP, 16),
 	REQUEST(POLICY_SET, GROUP, 272),
 	REQUEST(TRACE_START, GROUP, 32),
+	REQUEST(TRACE_STOP, GROUP, 8),
 };
 
-#define NR_REQUESTS 21
+#define NR_REQUESTS 22
 
 #endif

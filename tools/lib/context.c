@@ -145,6 +145,11 @@ int vsimt_attach_device(struct vsimt_context *context)
 	return plain_call(context->fd, VSIMT_IOCTL_DEVICE_ATTACH);
 }
 
+int vsimt_stop_trace(int group)
+{
+	return plain_call(group, VSIMT_IOCTL_TRACE_STOP);
+}
+
 int vsimt_export_group(int group)
 {
 	char number[16];

@@ -79,7 +79,9 @@ static inline int vsimt_start_trace(int group, struct vsimt_trace_start *trace)
 	return vsimt_ioctl(group, VSIMT_IOCTL_TRACE_START, trace, NULL);
 }
 
-/* Returns how many records were read, or -EAGAIN if O_NONBLOCK is set and none are there. */
+/* End the trace for good. What the ring holds can still be read. */
+int vsimt_stop_trace(int group);
+/* Returns how many records were read: 0 at the trace's end, -EAGAIN if O_NONBLOCK finds none. */
 int vsimt_read_trace(int group, struct vsimt_trace_record *records, unsigned int count);
 
 /* Queries. They return the answer's full size, which may differ from @size. */
