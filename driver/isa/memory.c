@@ -332,6 +332,7 @@ enum vsimt_event vsimt_run_memory(struct vsimt_warp_state *warp, const struct vs
 
 	event = x.space == VSIMT_F_GENERIC ? run_generic(&x, out) : run_in_space(&x, out);
 	out->nr_spans = x.nr_spans;
+	out->effort += x.nr_spans * VSIMT_SPAN_EFFORT;
 	return event;
 }
 

@@ -142,6 +142,7 @@ static __always_inline bool global_halves(struct vsimt_halves *x,
 		      VSIMT_EVENT_GLOBAL, first, second, out);
 	if (!place_halves(x, vsimt_vm_find(warp->cta->grid->vm, first), first, second, size))
 		return false;
+	out->effort += VSIMT_SPAN_EFFORT;
 	/* The next warp is likely to want what follows. */
 	__builtin_prefetch(x->at[0] + 2 * x->bytes);
 	__builtin_prefetch(x->at[1] + 2 * x->bytes);

@@ -214,6 +214,8 @@ static inline bool vsimt_arrival_is_sync(const struct vsimt_arrival *arrival)
 	return !(arrival->id | arrival->warps | arrival->reduces) && arrival->waits;
 }
 
+/* Any span may be a miss in the host's caches. */
+#define VSIMT_SPAN_EFFORT	80
 #define VSIMT_UNTIMED		U32_MAX
 
 /* Rows after the registers, so that even a mispredicted form stays inside. */

@@ -6,7 +6,6 @@
 #include "isa/step.h"
 #include "sm/prefetch.h"
 
-#define SPAN_EFFORT	50
 /* An access to more lines than this is scattered, and would only flood the host's cache. */
 #define FEW_LINES	4
 
@@ -32,7 +31,6 @@ static noinline union vsimt_entry *note_access(struct vsimt_sm *sm, union vsimt_
 	bool has_lines = vsimt_event_has_lines(event);
 	u32 passes, conflicts = 0;
 
-	step->effort += step->nr_spans * SPAN_EFFORT;
 	if (event == VSIMT_EVENT_SHARED)
 		passes = vsimt_bank_passes(step->spans, step->nr_spans, sm->rules->banks,
 					   &conflicts);

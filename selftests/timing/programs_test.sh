@@ -18,4 +18,5 @@ for program in vecadd sgemm reduce collatz manyblocks; do
 	check_equal "$program does the same work in functional mode" \
 		"$timed" "$(instructions $program --functional)"
 done
+check "the slowest instructions pass" test -n "$(instructions slowest)"
 finish

@@ -102,6 +102,7 @@ function targets(    all) {
 	target("Memory of vecadd, with the module", best["vecadd-kib", "-"] / 1024, "at most", 64,
 	       "%.0f MiB")
 	target("Translating sgemm", best["translate", "-"] * 1000, "at most", 50, "%.0f ms")
+	target("The longest FPU section", best["section-ns", "-"] / 1000, "at most", 100, "%.0f us")
 	target("Wake-ups of an idle device in a second", best["idle-wakes", "-"], "at most", 0, "%d")
 	print border
 	printf "\nOne launch and the wait for it take %.0f microseconds.\n",
