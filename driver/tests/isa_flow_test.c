@@ -185,7 +185,7 @@ static void absent_members(struct kunit *test)
 		VSIMT_SETP(GE, U32, P(1), R(0), I(8)),
 		VSIMT_BRA(P(1), 6),
 		VSIMT_INSN(BALLOT, U32, .d = 1, .a = VSIMT_PT, .e = ALL),
-		[5] = VSIMT_BAR(0),
+		[5] = VSIMT_ALU3(BARPOPC, U32, R(2), I(0), I(0), VSIMT_PT),
 	};
 	struct vsimt_test_warp *warp = RUN(test, code);
 

@@ -116,13 +116,61 @@ static void preemption_loses_nothing(struct kunit *test)
 	struct vsimt_rig_job job = mixed_job(test, "v100");
 	u64 instructions = vsimt_rig_run(test, &job)->blocks.thread_instructions;
 	struct vsimt_rig_result *result;
+	u32 functional;
 
 	job.window_seed = 2;
 	job.preempt_every = 150;
-	result = vsimt_rig_run(test, &job);
-	KUNIT_EXPECT_EQ(test, result->memory[0], MIXED_BLOCKS * MIXED_THREADS * 3);
-	KUNIT_EXPECT_EQ(test, result->blocks.thread_instructions, instructions);
-	KUNIT_EXPECT_EQ(test, result->sms.thread_instructions, instructions);
+	for (functional = 0; functional < 2; functional++) {
+		job.flags = functional ? VSIMT_DEVICE_FUNCTIONAL : 0;
+		result = vsimt_rig_run(test, &job);
+		KUNIT_EXPECT_EQ(test, result->memory[0], MIXED_BLOCKS * MIXED_THREADS * 3);
+		KUNIT_EXPECT_EQ(test, result->blocks.thread_instructions, instructions);
+		KUNIT_EXPECT_EQ(test, result->sms.thread_instructions, instructions);
+	}
+}
+
+/* A block sums its thread numbers in a tree, and a warp exits once it has no part in that. */
+static const struct vsimt_insn tree[] = {
+	BUFFER_TO_R0, THREAD_TO_R2, BLOCK_TO_R3,
+	VSIMT_ALU(SHL, U32, R(7), R(2), I(2)),
+	VSIMT_ST(SHARED, U32, R(7), 0, R(2)),
+	VSIMT_MOV(U32, R(6), I(128)),
+	VSIMT_BAR(0),						/* 6 */
+	VSIMT_SETP(GE, U32, P(1), R(2), R(6)),
+	VSIMT_EXIT(P(1)),
+	VSIMT_ALU3(MAD, U32, R(8), R(6), I(4), R(7)),
+	VSIMT_LD(SHARED, U32, R(8), R(8), 0),
+	VSIMT_LD(SHARED, U32, R(9), R(7), 0),
+	VSIMT_ALU(ADD, U32, R(9), R(9), R(8)),
+	VSIMT_ST(SHARED, U32, R(7), 0, R(9)),
+	VSIMT_ALU(SHR, U32, R(6), R(6), I(1)),
+	VSIMT_SETP(NE, U32, P(1), R(6), I(0)),
+	VSIMT_BRA(P(1), 6),
+	ELEMENT(R(3), 4),
+	VSIMT_ST(GLOBAL, U32, R(4), 0, R(9)),
+	EXIT,
+};
+
+/* A throttle that holds nobody back makes the schedulers keep their turns at barriers. */
+static void running_ahead_changes_nothing(struct kunit *test)
+{
+	struct vsimt_rig_job job = {
+		vsimt_rig_profile(test, "v100", 2), tree, ARRAY_SIZE(tree), 24, 256,
+		.blocks_per_sm = 5,
+	};
+	struct vsimt_rig_result *ahead = vsimt_rig_run(test, &job);
+	u32 block;
+
+	for (block = 0; block < job.blocks; block++)
+		KUNIT_EXPECT_EQ(test, ahead->memory[block], 255 * 256 / 2);
+	job.window_seed = 3;
+	expect_same(test, ahead, vsimt_rig_run(test, &job));
+	job.policy = "swl:warps=64";
+	expect_same(test, ahead, vsimt_rig_run(test, &job));
+	job.preempt_every = 40;
+	KUNIT_EXPECT_MEMEQ(test, vsimt_rig_run(test, &job)->memory, ahead->memory, 4 * job.blocks);
+	job.flags = VSIMT_DEVICE_FUNCTIONAL;
+	KUNIT_EXPECT_MEMEQ(test, vsimt_rig_run(test, &job)->memory, ahead->memory, 4 * job.blocks);
 }
 
 /* The cycles that each further copy of @insn adds to a block of @warps warps. */
@@ -239,6 +287,8 @@ static void spinning_warps_starve_nobody(struct kunit *test)
 		KUNIT_EXPECT_LT_MSG(test, vsimt_rig_run(test, &job)->cycles, 20000, "%s",
 				    job.policy);
 	}
+	job.flags = VSIMT_DEVICE_FUNCTIONAL;
+	KUNIT_EXPECT_LT(test, vsimt_rig_run(test, &job)->cycles, 20000);
 }
 
 /* The first warp goes to one barrier, and the second to another, or to its exit. */
@@ -266,6 +316,9 @@ static void barriers_release_or_deadlock(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, result->fault.code, VSIMT_FAULT_DEADLOCK);
 	KUNIT_EXPECT_EQ(test, result->fault.pc, 8);
 	KUNIT_EXPECT_EQ(test, result->fault.thread, 32);
+	job.flags = VSIMT_DEVICE_FUNCTIONAL;
+	KUNIT_EXPECT_MEMEQ(test, &vsimt_rig_run(test, &job)->fault, &result->fault,
+			   offsetofend(struct vsimt_lane_fault, thread));
 }
 
 /* One block faults while its other warps have loads and atomics in flight. */
@@ -301,6 +354,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(windows_and_lane_paths_change_nothing),
 	KUNIT_CASE(blocks_and_sms_count_alike),
 	KUNIT_CASE(preemption_loses_nothing),
+	KUNIT_CASE(running_ahead_changes_nothing),
 	KUNIT_CASE(spinning_warps_starve_nobody),
 	KUNIT_CASE(barriers_release_or_deadlock),
 	KUNIT_CASE(a_fault_spares_other_blocks),
