@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import tap
 from harness import (EXAMPLES, SCRATCH, Json, check_no_slices_overlap, contains, equal, kernel, load,
-                     play, save, scenario)
+                     play, save, scenario, vsimt)
 
 SVG = "{http://www.w3.org/2000/svg}"
 TWO_WAVES = scenario("toy", kernel("K", "a", blocks=6, threads=128, shared=520),
@@ -83,6 +83,21 @@ def test_the_summary_says_what_limited_each_kernel() -> None:
     equal(play(TWO_WAVES, "--quiet").stderr, "")
 
 
+def test_functional_mode_shows_no_figures_of_timing() -> None:
+    text = play(EXAMPLES / "saxpy.json", "--functional").stderr
+    contains(text, "v100 (functional", "issue      active lanes 100%")
+    assert "stalls" not in text and "IPC" not in text, text
+    contains(vsimt("scenario", "--functional", "--warps", 0, EXAMPLES / "saxpy.json", status=2).stderr,
+             "leave out --functional")
+
+
+def test_a_merge_warns_of_cycles_that_do_not_compare() -> None:
+    for name, options in (("timed", []), ("functional", ["--functional"])):
+        vsimt("scenario", "--stats", name, *options, EXAMPLES / "saxpy.json")
+    equal(vsimt("compare", "--merge", "timed", "timed").stderr, "")
+    contains(vsimt("compare", "--merge", "timed", "functional").stderr, "functional differs")
+
+
 def test_the_summary_keeps_to_the_longest_kernels() -> None:
     text = play(scenario("toy", *(kernel(f"K{n}", hold=1 + n % 10) for n in range(20)))).stderr
     equal(re.findall(r"^  (K\d+):", text, re.M), ["K7", "K8", "K9", "K17", "K18", "K19"])
@@ -122,6 +137,11 @@ def test_the_text_timeline() -> None:
     for row in (r"SM 0 +\|A{20}A+a* {18,20}\|", r"copy 0 +\| {39,41}={19,21}\|",
                 r"kernel A +\|#{40,41} +\|", r"kernel B +\| {9,10}\.{9,11}#{20,22} +\|", "A = K +B = L"):
         assert re.search(row, text), f"no {row} in:\n{text}"
+
+
+def test_a_kernel_does_not_wait_after_its_last_block() -> None:
+    text = play(EXAMPLES / "saxpy.json", "--timeline").stdout
+    assert re.search(r"kernel A +\|\.+#+ +\|", text), text
 
 
 def test_long_copies_do_not_crowd_out_the_kernels() -> None:

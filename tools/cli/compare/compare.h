@@ -47,6 +47,8 @@ enum figure {
 struct result {
 	char *label[AXIS_COUNT];
 	double figure[FIGURE_COUNT];
+	bool lockstep;
+	bool functional;
 };
 
 struct results {

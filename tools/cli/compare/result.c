@@ -114,8 +114,14 @@ void results_add(struct results *results, const char *path, const char *profile)
 	node_version(top, STATS_VERSION);
 	read_labels(top, profile, result->label);
 	read_figures(top, result->figure);
+	result->lockstep = node_bool(node_need(top, "lockstep"), false);
+	result->functional = node_bool(node_need(top, "functional"), false);
 	input_check(&input);
 	input_free(&input);
+	if (result->lockstep != results->items->lockstep ||
+	    result->functional != results->items->functional)
+		warnx("%s differs from the first run in --lockstep or --functional, %s", path,
+		      "so their cycles do not measure the same thing");
 	/* By time, since profiles have clocks of their own. */
 	result->figure[FIGURE_SPEEDUP] = results->items->figure[FIGURE_TIME] /
 					 result->figure[FIGURE_TIME];

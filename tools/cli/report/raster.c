@@ -88,13 +88,25 @@ static void paint_copies(struct raster *raster, int64_t from, int64_t to)
 	raster->copy_count = 0;
 }
 
-void raster_add_op(struct raster *raster, const struct completion *completion)
+/* A launch completes some time after its last block, but has nothing to wait for by then. */
+static void add_launch(struct raster *raster, const struct tally *tally,
+		       const struct completion *completion)
+{
+	const struct vsimt_trace_op *op = completion->op;
+	uint64_t retiring = MIN(tally->session->profile.retire_latency, op->end - op->start);
+
+	cover(raster, op->submit, op->end);
+	paint(raster, &raster->pending[raster_colour(completion->activity)], op->submit,
+	      op->end - retiring, 1);
+}
+
+void raster_add_op(struct raster *raster, const struct tally *tally,
+		   const struct completion *completion)
 {
 	const struct vsimt_trace_op *op = completion->op;
 
 	if (completion->activity->kind == ACTIVITY_KERNEL)
-		paint(raster, &raster->pending[raster_colour(completion->activity)], op->submit,
-		      op->end, 1);
+		add_launch(raster, tally, completion);
 	else if (completion->activity->kind == ACTIVITY_TRANSFER)
 		raster->copies[raster->copy_count++] = (struct raster_copy){
 			op->start, op->end, completion->engine % VSIMT_MAX_COPY_ENGINES,

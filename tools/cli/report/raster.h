@@ -36,7 +36,7 @@ struct strip {
  * @last: the latest
  * @used: whether anything has been added
  * @warps: resident warps, for each SM and colour
- * @pending: launches that are submitted and not complete, for each colour
+ * @pending: launches that are submitted and have blocks left, for each colour
  * @engines: whether each copy engine is busy
  * @copies: not yet painted
  * @copy_count: length of @copies
@@ -56,7 +56,8 @@ struct raster {
 
 unsigned int raster_colour(const struct activity *kernel);
 void raster_add_stay(struct raster *raster, const struct stay *stay);
-void raster_add_op(struct raster *raster, const struct completion *completion);
+void raster_add_op(struct raster *raster, const struct tally *tally,
+		   const struct completion *completion);
 
 /* Settle the time from first to last. Then the calls below can be made. */
 void raster_finish(struct raster *raster, const struct tally *tally);

@@ -47,6 +47,11 @@ static void print_percent(FILE *file, const char *what, double fraction)
 		fprintf(file, ", %s %.0f%%", what, 100 * fraction);
 }
 
+static bool is_functional(const struct tally *tally)
+{
+	return tally->session->info.device_flags & VSIMT_DEVICE_FUNCTIONAL;
+}
+
 static void print_issue(FILE *file, const struct vsimt_counters *counters,
 			const struct figures *figures)
 {
@@ -120,7 +125,10 @@ static void print_kernel(const struct view *view, const struct activity *kernel)
 	if (!isnan(figures.achieved_occupancy))
 		fprintf(file, ", %.0f%% achieved", 100 * figures.achieved_occupancy);
 	fputc('\n', file);
-	if (totals->counters.warp_instructions)
+	/* Without timing, IPC and stalls would say nothing about the kernel. */
+	if (totals->counters.warp_instructions && is_functional(tally))
+		fprintf(file, "    issue      active lanes %.0f%%\n", 100 * figures.lane_utilization);
+	else if (totals->counters.warp_instructions)
 		print_issue(file, &totals->counters, &figures);
 	print_waits(view, totals);
 	free(limiters);
@@ -133,7 +141,8 @@ static void print_run(const struct view *view)
 	const struct vsimt_stats *stats = &tally->stats;
 	FILE *file = view->file;
 
-	fprintf(file, "vsimt: %s, %s (%s), %s, %s", tally->session->profile.name,
+	fprintf(file, "vsimt: %s%s, %s (%s), %s, %s", tally->session->profile.name,
+		is_functional(tally) ? " (functional: instructions are not timed)" : "",
 		words_time(tally, tally_cycles(tally)).text,
 		words_count(tally_cycles(tally), "cycle", "cycles").text,
 		words_count(stats->launches, "launch", "launches").text,

@@ -71,7 +71,7 @@ static void add_stay(struct view *view, const struct stay *stay)
 
 static void add_op(struct view *view, const struct completion *completion)
 {
-	raster_add_op(&((struct svg *)view)->raster, completion);
+	raster_add_op(&((struct svg *)view)->raster, view->tally, completion);
 }
 
 static void write_escaped(FILE *file, const char *text)

@@ -29,7 +29,7 @@ static void add_stay(struct view *view, const struct stay *stay)
 
 static void add_op(struct view *view, const struct completion *completion)
 {
-	raster_add_op(&((struct timeline *)view)->raster, completion);
+	raster_add_op(&((struct timeline *)view)->raster, view->tally, completion);
 }
 
 static double level(const struct timeline *timeline, const struct strip *strip, unsigned int column)
