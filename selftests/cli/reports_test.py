@@ -48,8 +48,8 @@ def test_waiting_times() -> None:
 def test_cycles_count_idle_time_only_in_lockstep() -> None:
     work = scenario("v100", kernel("A", hold=0.01), {"type": "delay", "delay_us": 50_000},
                     kernel("B", hold=0.01))
-    for options, meaning in (((), "end"), (("--device", "/dev/vsimt0"), "busy_cycles")):
-        run = play(work, *options)
+    for option, meaning in (("--lockstep", "end"), ("--device=/dev/vsimt0", "busy_cycles")):
+        run = play(work, option)
         equal((run.stats["cycles"], run.stats["end"]), (run.stats[meaning], run.entry("B")["end"]))
         equal(round(run.stats["busy_cycles"] / run.stats["clock_mhz"], -2), 2000)
         assert run.stats["end"] / run.stats["clock_mhz"] > 52_000
@@ -92,8 +92,8 @@ def test_functional_mode_shows_no_figures_of_timing() -> None:
 
 
 def test_a_merge_warns_of_cycles_that_do_not_compare() -> None:
-    for name, options in (("timed", []), ("functional", ["--functional"])):
-        vsimt("scenario", "--stats", name, *options, EXAMPLES / "saxpy.json")
+    vsimt("scenario", "--stats", "timed", EXAMPLES / "saxpy.json")
+    vsimt("scenario", "--stats", "functional", "--functional", EXAMPLES / "saxpy.json")
     equal(vsimt("compare", "--merge", "timed", "timed").stderr, "")
     contains(vsimt("compare", "--merge", "timed", "functional").stderr, "functional differs")
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* vsimt cc: build a CUDA program with nvcc, or with clang and vsimt's own headers. */
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "program.h"
 
 #define ENV_COMPILER	"VSIMT_CC"
 
@@ -18,12 +16,6 @@ static const char help[] =
 	"Other options are nvcc's. With clang, -o, -c, -ptx, -lineinfo, -std, -Xcompiler,\n"
 	"-Xlinker, --default-stream and --use_fast_math are translated, -arch, -gencode and\n"
 	"-cudart are ignored, and the rest go to clang as they are.\n";
-
-/* A command line, or part of one. */
-struct words {
-	const char **at;
-	size_t count;
-};
 
 /**
  * struct job - a build with clang
@@ -38,56 +30,38 @@ struct words {
  */
 struct job {
 	const char *clang, *output, *stop;
-	struct words sources, both, device, host, link;
+	struct word_list sources, both, device, host, link;
 };
 
 static bool verbose;
 static char *scratch;
-static struct words scratch_files;
+static struct word_list scratch_files;
 
-static void add_list(struct words *words, const char *const *list)
+static void add_list(struct word_list *words, const char *const *list)
 {
 	for (; *list; list++)
-		*cli_append(words->at, words->count) = *list;
+		word_list_add(words, *list);
 }
 
 #define add(words, ...) add_list(words, (const char *const []){ __VA_ARGS__, NULL })
 
-static void add_words(struct words *words, const struct words *more)
-{
-	for (size_t i = 0; i < more->count; i++)
-		add(words, more->at[i]);
-}
-
 /* Exits if the command fails. */
-static void run(struct words *command)
+static void run(struct word_list *command)
 {
-	int status, error;
-	pid_t child;
-
 	for (size_t i = 0; verbose && i < command->count; i++)
-		fprintf(stderr, "%s%c", command->at[i], i + 1 < command->count ? ' ' : '\n');
-	*cli_append(command->at, command->count) = NULL;
-	error = posix_spawnp(&child, command->at[0], NULL, NULL, (char **)command->at, environ);
-	if (error)
-		errx(1, "%s: %s", command->at[0], strerror(error));
-	if (waitpid(child, &status, 0) < 0 || status)
+		fprintf(stderr, "%s%c", command->items[i], i + 1 < command->count ? ' ' : '\n');
+	word_list_add(command, NULL);
+	if (program_run(command->items, -1, -1))
 		exit(1);
-	free(command->at);
+	free(command->items);
 }
 
 static bool on_path(const char *program)
 {
-	char *folders = cli_format("%s", getenv("PATH") ?: ""), *rest = folders;
-	bool found = false;
+	char *path = program_find(program);
+	bool found = path;
 
-	while (rest && !found) {
-		char *path = cli_format("%s/%s", strsep(&rest, ":"), program);
-
-		found = !access(path, X_OK);
-		free(path);
-	}
-	free(folders);
+	free(path);
 	return found;
 }
 
@@ -106,10 +80,10 @@ static bool is_option(const char *arg, const char *names)
 	return false;
 }
 
-static bool has_option(const struct words *args, const char *names)
+static bool has_option(const struct word_list *args, const char *names)
 {
 	for (size_t i = 0; i < args->count; i++)
-		if (is_option(args->at[i], names))
+		if (is_option(args->items[i], names))
 			return true;
 	return false;
 }
@@ -117,27 +91,27 @@ static bool has_option(const struct words *args, const char *names)
 #define ARCH_OPTIONS	"-arch --gpu-architecture -gencode --generate-code -code --gpu-code"
 #define CUDART_OPTIONS	"-cudart --cudart"
 
-static void build_with_nvcc(const char *nvcc, const struct words *args)
+static void build_with_nvcc(const char *nvcc, const struct word_list *args)
 {
-	struct words command = {};
+	struct word_list command = {};
 
 	add(&command, nvcc);
 	if (!has_option(args, ARCH_OPTIONS))
 		add(&command, "-arch=compute_75");
 	if (!has_option(args, CUDART_OPTIONS))
 		add(&command, "-cudart", "shared");
-	add_words(&command, args);
+	word_list_extend(&command, args);
 	run(&command);
 }
 
 /* The value of the option at *@i, after "=" or as the next argument. */
-static const char *value_of(const struct words *args, size_t *i)
+static const char *value_of(const struct word_list *args, size_t *i)
 {
-	const char *equals = strchr(args->at[*i], '=');
+	const char *equals = strchr(args->items[*i], '=');
 
 	if (!equals && *i + 1 == args->count)
-		errx(CLI_EXIT_USAGE, "%s needs a value", args->at[*i]);
-	return equals ? equals + 1 : args->at[++*i];
+		errx(CLI_EXIT_USAGE, "%s needs a value", args->items[*i]);
+	return equals ? equals + 1 : args->items[++*i];
 }
 
 static void add_host_options(struct job *job, const char *list)
@@ -162,9 +136,9 @@ static void take_input(struct job *job, const char *path)
 	add(&job->link, path);
 }
 
-static void take_option(struct job *job, const struct words *args, size_t *i)
+static void take_option(struct job *job, const struct word_list *args, size_t *i)
 {
-	const char *arg = args->at[*i];
+	const char *arg = args->items[*i];
 
 	if (is_option(arg, "-o --output-file")) {
 		job->output = value_of(args, i);
@@ -203,7 +177,7 @@ static void take_option(struct job *job, const struct words *args, size_t *i)
 static void remove_scratch(void)
 {
 	for (size_t i = 0; i < scratch_files.count; i++)
-		unlink(scratch_files.at[i]);
+		unlink(scratch_files.items[i]);
 	rmdir(scratch);
 }
 
@@ -216,10 +190,10 @@ static const char *scratch_file(const char *suffix)
 		atexit(remove_scratch);
 	}
 	add(&scratch_files, cli_format("%s/%zu%s", scratch, scratch_files.count, suffix));
-	return scratch_files.at[scratch_files.count - 1];
+	return scratch_files.items[scratch_files.count - 1];
 }
 
-static void start_command(struct words *command, const struct job *job, const char *source)
+static void start_command(struct word_list *command, const struct job *job, const char *source)
 {
 	add(command, job->clang, "-isystem", cli_prefix_path("lib/vsimt/include"));
 	if (has_suffix(source, ".c"))
@@ -229,15 +203,15 @@ static void start_command(struct words *command, const struct job *job, const ch
 		add(command, "--cuda-path=/dev/null", "--cuda-gpu-arch=sm_75", "-nocudainc",
 		    "-nocudalib", "-Xclang", "-target-sdk-version=11.0", "-std=gnu++17",
 		    "-Wno-c++11-narrowing", "-include", "cuda_runtime.h");
-	add_words(command, &job->both);
+	word_list_extend(command, &job->both);
 }
 
 static void compile_device(const struct job *job, const char *source, const char *ptx)
 {
-	struct words command = {};
+	struct word_list command = {};
 
 	start_command(&command, job, source);
-	add_words(&command, &job->device);
+	word_list_extend(&command, &job->device);
 	add(&command, "--cuda-device-only", "-Xclang", "-target-feature", "-Xclang", "+ptx70",
 	    "-O2", "-S", source, "-o", ptx);
 	run(&command);
@@ -254,7 +228,7 @@ static void append_nul(const char *path)
 
 static void compile(const struct job *job, const char *source, const char *object)
 {
-	struct words command = {};
+	struct word_list command = {};
 
 	start_command(&command, job, source);
 	if (has_suffix(source, ".cu")) {
@@ -265,7 +239,7 @@ static void compile(const struct job *job, const char *source, const char *objec
 		add(&command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary",
 		    "-Xclang", ptx);
 	}
-	add_words(&command, &job->host);
+	word_list_extend(&command, &job->host);
 	add(&command, "-c", source, "-o", object);
 	run(&command);
 }
@@ -280,15 +254,15 @@ static const char *output_for(const struct job *job, const char *source, const c
 static void link_program(const struct job *job)
 {
 	char *libraries = cli_prefix_path("lib/vsimt");
-	struct words command = {};
+	struct word_list command = {};
 
 	add(&command, job->clang, "-o", job->output ?: "a.out");
 	for (size_t i = 0, next = 0; i < job->link.count; i++) {
-		const char *word = job->link.at[i];
+		const char *word = job->link.items[i];
 
-		if (next < job->sources.count && word == job->sources.at[next]) {
+		if (next < job->sources.count && word == job->sources.items[next]) {
 			word = scratch_file(".o");
-			compile(job, job->sources.at[next++], word);
+			compile(job, job->sources.items[next++], word);
 		}
 		if (strcmp(word, "-lcudart"))
 			add(&command, word);
@@ -299,15 +273,15 @@ static void link_program(const struct job *job)
 	run(&command);
 }
 
-static void build_with_clang(const char *clang, const struct words *args)
+static void build_with_clang(const char *clang, const struct word_list *args)
 {
 	struct job job = { .clang = clang };
 
 	for (size_t i = 0; i < args->count; i++) {
-		if (args->at[i][0] == '-')
+		if (args->items[i][0] == '-')
 			take_option(&job, args, &i);
 		else
-			take_input(&job, args->at[i]);
+			take_input(&job, args->items[i]);
 	}
 	if (!job.stop) {
 		link_program(&job);
@@ -316,7 +290,7 @@ static void build_with_clang(const char *clang, const struct words *args)
 	if (!job.sources.count || (job.output && job.sources.count > 1))
 		errx(CLI_EXIT_USAGE, "%s needs a source file, and only one with -o", job.stop);
 	for (size_t i = 0; i < job.sources.count; i++) {
-		const char *source = job.sources.at[i];
+		const char *source = job.sources.items[i];
 
 		if (strcmp(job.stop, "-ptx"))
 			compile(&job, source, output_for(&job, source, ".o"));
@@ -338,7 +312,7 @@ static const char *find_clang(void)
 static int cc_main(int argc, char **argv)
 {
 	const char *choice = getenv(ENV_COMPILER), *program;
-	struct words args = {};
+	struct word_list args = {};
 
 	for (int i = 1; i < argc; i++) {
 		if (is_option(argv[i], "--help -h -?"))

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "compare/compare.h"
-#include "policy/policy.h"
 
 enum {
 	OPTION_POLICY = 0x100, OPTION_PROFILE, OPTION_SEED, OPTION_WORKERS, OPTION_FUNCTIONAL,
@@ -75,7 +74,7 @@ static void parse_axis(const struct argp_state *state, int key, char *text)
 	const char *specs;
 
 	if (key == OPTION_POLICY) {
-		int level = policy_need_choice(text, &specs);
+		int level = session_need_choice(text, &specs);
 
 		add_policies(&choices[AXIS_FIRST_LEVEL + level], text + (specs - text));
 		return;
@@ -214,7 +213,6 @@ static int compare_main(int argc, char **argv)
 		complete &= sweep_merge(sweep->workload.items[i], &results);
 	if (results.count)
 		options.print(&results, stdout);
-	cli_close(stdout, "the results");
 	return complete ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

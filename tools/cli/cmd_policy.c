@@ -66,14 +66,13 @@ static void list(const struct request *request)
 	struct vsimt_context *context = session_connect(request->device);
 	const char *no_bpf = policy_bpf_missing(context);
 	struct vsimt_policy_info *infos;
-	size_t count = policy_list(context, &infos), kept = 0;
-	int level = request->count ? policy_need_level(request->words[0]) : -1;
+	size_t count = session_policies(vsimt_fd(context), &infos), kept = 0;
+	int level = request->count ? session_need_level(request->words[0]) : -1;
 
 	for (size_t i = 0; i < count; i++)
 		if (level < 0 || (int)infos[i].level == level)
 			infos[kept++] = infos[i];
 	(request->json ? list_as_json : list_as_table)(infos, kept, no_bpf);
-	cli_close(stdout, "stdout");
 	free(infos);
 	vsimt_close(context);
 }
@@ -97,10 +96,10 @@ static void set(const struct request *request)
 	if (fstat(vsimt_fd(context), &node))
 		err(EXIT_FAILURE, "fstat");
 	for (int i = 0; i < request->count; i++)
-		policy_need_choice(request->words[i], NULL);
+		session_need_choice(request->words[i], NULL);
 	for (int i = 0; i < request->count; i++) {
 		const char *spec;
-		int level = policy_need_choice(request->words[i], &spec);
+		int level = session_need_choice(request->words[i], &spec);
 		char *path = cli_format("/sys/dev/char/%u:%u/policy/%s", major(node.st_rdev),
 					minor(node.st_rdev), session_levels[level]);
 		int file = open(path, O_WRONLY | O_CLOEXEC);
@@ -118,7 +117,7 @@ static void set(const struct request *request)
 
 static void create(const struct request *request)
 {
-	policy_create(policy_need_level(request->words[0]), request->words[1], request->bpf);
+	policy_create(session_need_level(request->words[0]), request->words[1], request->bpf);
 }
 
 static void load(const struct request *request)

@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 #include "linkage.h"
+#include "program.h"
 #include "report/report.h"
 
 /* As in the shell. */
 #define EXIT_NOT_EXECUTABLE	126
 #define EXIT_NOT_FOUND		127
-#define EXIT_SIGNALLED		128
 
 #define CURRENT_PERSONALITY	0xffffffff
 

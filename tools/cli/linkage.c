@@ -5,32 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
 #include "linkage.h"
+#include "program.h"
 
 #define RUNTIME		"libcudart.so"
 #define CODE_SECTION	".nv_fatbin"
-
-static int open_program(const char *program)
-{
-	char *search = cli_format("%s", getenv("PATH") ?: ""), *rest = search;
-	int fd = -1;
-
-	if (strchr(program, '/')) {
-		fd = open(program, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-		rest = NULL;
-	}
-	while (rest && fd < 0) {
-		const char *folder = strsep(&rest, ":");
-		char *path = cli_format("%s/%s", *folder ? folder : ".", program);
-
-		if (!access(path, X_OK))
-			fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-		free(path);
-	}
-	free(search);
-	return fd;
-}
 
 static bool needs_runtime(Elf *elf, Elf_Scn *dynamic, size_t strings)
 {
@@ -64,10 +43,12 @@ static bool has_code_but_no_runtime(Elf *elf)
 
 bool linkage_has_static_runtime(const char *program)
 {
-	int fd = open_program(program);
+	char *path = program_find(program);
+	int fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	bool is_static;
 	Elf *elf;
 
+	free(path);
 	if (fd < 0)
 		return false;
 	elf_version(EV_CURRENT);

@@ -6,6 +6,8 @@
 
 #include "session.h"
 
+#define LEVEL_WORDS	"context queue place warp"
+
 const char *const session_levels[] = { "context", "queue", "place", "warp" };
 
 enum {
@@ -28,25 +30,37 @@ static const struct argp_option option_table[] = {
 	{}
 };
 
-static void parse_policy(const struct argp_state *state, const char *text)
+static int need_level(const char *name, int length)
 {
-	struct session_options *options = state->input;
+	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++)
+		if (!strncmp(session_levels[level], name, length) &&
+		    !session_levels[level][length])
+			return level;
+	errx(CLI_EXIT_USAGE, "no level \"%.*s\"; the choices are context, queue, place, warp",
+	     length, name);
+}
 
-	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) {
-		size_t length = strlen(session_levels[level]);
+int session_need_level(const char *name)
+{
+	return need_level(name, strlen(name));
+}
 
-		if (!strncmp(text, session_levels[level], length) && text[length] == '=') {
-			options->policies[level] = text + length + 1;
-			return;
-		}
-	}
-	argp_error(state, "--policy takes LEVEL=NAME, where LEVEL is one of (%s), not '%s'",
-		   SESSION_LEVELS, text);
+int session_need_choice(const char *text, const char **spec)
+{
+	const char *equals = strchr(text, '=');
+
+	if (!equals)
+		errx(CLI_EXIT_USAGE, "\"%s\" is not LEVEL=NAME, such as warp=lrr", text);
+	if (spec)
+		*spec = equals + 1;
+	return need_level(text, equals - text);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct session_options *options = state->input;
+	const char *spec;
+	int level;
 
 	switch (key) {
 	case OPTION_DEVICE:
@@ -56,7 +70,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->profile = arg;
 		break;
 	case OPTION_POLICY:
-		parse_policy(state, arg);
+		level = session_need_choice(arg, &spec);
+		options->policies[level] = spec;
 		break;
 	case OPTION_WORKERS:
 		options->workers = cli_number(state, "--workers", arg, 1, UINT16_MAX);
@@ -119,6 +134,18 @@ struct profile_list session_builtins(struct vsimt_context *context)
 			 sizeof(next)))
 		*cli_append(list.items, list.count) = next;
 	return list;
+}
+
+size_t session_policies(int fd, struct vsimt_policy_info **infos)
+{
+	struct vsimt_policy_info info;
+	size_t count = 0;
+
+	*infos = NULL;
+	for (uint32_t i = 0; get_entry(fd, VSIMT_QUERY_POLICY, i, &info, sizeof(info)); i++)
+		if (info.level < VSIMT_LEVEL_COUNT)
+			*cli_append(*infos, count) = info;
+	return count;
 }
 
 /* The driver validates any profile that it is asked about. */
@@ -190,7 +217,7 @@ static void read_file_profile(struct vsimt_context *context, struct node node,
 
 static void set_policies(int group, const struct session_options *options, struct node policies)
 {
-	node_keys(policies, SESSION_LEVELS);
+	node_keys(policies, LEVEL_WORDS);
 	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++) {
 		struct node node = node_get(policies, session_levels[level]);
 		const char *spec = node_text(node, NULL);
@@ -237,14 +264,15 @@ static void warn_of_ignored(const struct session *session, const char *device, s
 
 static void note_policies(struct session *session)
 {
-	struct vsimt_policy_info policy;
-	uint32_t index = 0;
+	struct vsimt_policy_info *infos;
+	size_t count = session_policies(session->group, &infos);
 
-	while (get_entry(session->group, VSIMT_QUERY_POLICY, index++, &policy, sizeof(policy)))
-		if (policy.flags & VSIMT_POLICY_ACTIVE && policy.level < VSIMT_LEVEL_COUNT)
-			session->policies[policy.level] =
-				cli_format("%s%s%s", policy.name, *policy.params ? ":" : "",
-					   policy.params);
+	for (const struct vsimt_policy_info *info = infos; info < infos + count; info++)
+		if (info->flags & VSIMT_POLICY_ACTIVE)
+			session->policies[info->level] =
+				cli_format("%s%s%s", info->name, *info->params ? ":" : "",
+					   info->params);
+	free(infos);
 }
 
 void session_open(struct session *session, const struct session_options *options,

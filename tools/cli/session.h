@@ -6,9 +6,11 @@
 #include "libvsimt.h"
 #include "profile.h"
 
-#define SESSION_LEVELS	"context queue place warp"
-
 extern const char *const session_levels[VSIMT_LEVEL_COUNT];
+
+/* The level of "LEVEL" or "LEVEL=SPEC", or a usage error. @spec, unless NULL, gets the rest. */
+int session_need_level(const char *name);
+int session_need_choice(const char *text, const char **spec);
 
 /* @private_option names one that was given and that only a private device takes. */
 struct session_options {
@@ -43,6 +45,9 @@ int session_check(int result);
 struct vsimt_context *session_connect(const char *path);
 
 struct profile_list session_builtins(struct vsimt_context *context);
+
+/* Gives how many policies are registered. Free *@infos. */
+size_t session_policies(int fd, struct vsimt_policy_info **infos);
 
 /* A valid profile, from the name of a built-in one or the path of a file. */
 void session_find_profile(struct vsimt_context *context, const char *name,

@@ -4,6 +4,7 @@
 #define VSIMT_CLI_COMPARE_H
 
 #include "cli/input.h"
+#include "cli/program.h"
 #include "cli/session.h"
 
 #define COMPARE_MAX_RUNS 100000
@@ -18,11 +19,6 @@ enum axis {
 
 const char *axis_name(enum axis axis);
 
-struct word_list {
-	const char **items;
-	size_t count;
-};
-
 /**
  * struct sweep - the runs to make: one for each combination of choices
  * @choices: for each axis; with none, a run takes the workload's own
@@ -34,8 +30,6 @@ struct sweep {
 	struct word_list command;
 	struct word_list workload;
 };
-
-void word_list_add(struct word_list *list, const char *word);
 
 enum figure {
 	FIGURE_CYCLES, FIGURE_TIME, FIGURE_SPEEDUP, FIGURE_IPC, FIGURE_WAIT_P50, FIGURE_WAIT_P95,

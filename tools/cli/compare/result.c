@@ -4,10 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/report/report.h"
 #include "compare.h"
 #include "uapi/vsimt_isa.h"
-
-#define STATS_VERSION 1
 
 /* Cycles that launches took once their streams let them go, and would have taken alone. */
 struct service {

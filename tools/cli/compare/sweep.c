@@ -3,11 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "compare.h"
@@ -21,17 +19,6 @@ const char *axis_name(enum axis axis)
 	if (axis == AXIS_PROFILE)
 		return "profile";
 	return axis == AXIS_SEED ? "seed" : session_levels[axis - AXIS_FIRST_LEVEL];
-}
-
-void word_list_add(struct word_list *list, const char *word)
-{
-	*cli_append(list->items, list->count) = word;
-}
-
-static void add_all(struct word_list *list, const struct word_list *more)
-{
-	for (size_t i = 0; i < more->count; i++)
-		word_list_add(list, more->items[i]);
 }
 
 /* The combinations of the axes from @first on. */
@@ -78,12 +65,12 @@ static struct word_list command_of(const struct sweep *sweep, const struct word_
 {
 	struct word_list command = {};
 
-	add_all(&command, &sweep->command);
-	add_all(&command, options);
+	word_list_extend(&command, &sweep->command);
+	word_list_extend(&command, options);
 	word_list_add(&command, "--stats");
 	word_list_add(&command, stats);
 	word_list_add(&command, "--");
-	add_all(&command, &sweep->workload);
+	word_list_extend(&command, &sweep->workload);
 	return command;
 }
 
@@ -131,22 +118,16 @@ static void check_choices(const struct sweep *sweep)
 }
 
 /* Its stdout would spoil the table, and every run must get the same input. */
-static int spawn_and_wait(struct word_list *command)
+static int run_silently(struct word_list *command)
 {
-	posix_spawn_file_actions_t actions;
-	int status;
-	pid_t pid;
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC), status;
 
+	if (null < 0)
+		err(EXIT_FAILURE, "/dev/null");
 	word_list_add(command, NULL);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-	errno = posix_spawn(&pid, command->items[0], &actions, NULL, (char *const *)command->items,
-			    environ);
-	if (errno || waitpid(pid, &status, 0) < 0)
-		err(EXIT_FAILURE, "cannot run %s", command->items[0]);
-	posix_spawn_file_actions_destroy(&actions);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	status = program_run(command->items, null, null);
+	close(null);
+	return status;
 }
 
 static bool run_one(const struct sweep *sweep, size_t run, struct results *results, bool quiet)
@@ -163,7 +144,7 @@ static bool run_one(const struct sweep *sweep, size_t run, struct results *resul
 		fputc('\n', stderr);
 	}
 	command = command_of(sweep, &options, path);
-	status = spawn_and_wait(&command);
+	status = run_silently(&command);
 	if (status)
 		warnx("run %zu failed with status %d, and is left out", run + 1, status);
 	else
@@ -238,7 +219,6 @@ void sweep_print_commands(const struct sweep *sweep, const char *folder)
 		errx(EXIT_FAILURE, "%s has results already, which a merge would mix in", folder);
 	for (size_t run = 0; run < runs; run++)
 		print_command(sweep, run, folder);
-	cli_close(stdout, "the commands");
 }
 
 bool sweep_merge(const char *path, struct results *results)

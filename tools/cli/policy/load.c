@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/program.h"
 #include "policy.h"
 
 static bool ends_with(const char *text, const char *suffix)
@@ -21,19 +20,7 @@ static bool ends_with(const char *text, const char *suffix)
 /* Run a program that explains its own failures. @output, unless -1, becomes its stdout. */
 static void execute(const char *const argv[], int output)
 {
-	posix_spawn_file_actions_t actions;
-	int status;
-	pid_t pid;
-
-	fflush(stdout);
-	posix_spawn_file_actions_init(&actions);
-	if (output >= 0)
-		posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	errno = posix_spawn(&pid, argv[0], &actions, NULL, (char *const *)argv, environ);
-	if (errno)
-		err(EXIT_FAILURE, "cannot run %s", argv[0]);
-	posix_spawn_file_actions_destroy(&actions);
-	if (waitpid(pid, &status, 0) < 0 || status)
+	if (program_run(argv, -1, output))
 		exit(EXIT_FAILURE);
 }
 
@@ -100,15 +87,23 @@ static void insert_module(const char *path)
 static void load_module(struct vsimt_context *context, const char *path)
 {
 	struct vsimt_policy_info *before, *after;
-	size_t old = policy_list(context, &before), count;
+	size_t old = session_policies(vsimt_fd(context), &before), count;
 
 	insert_module(path);
-	count = policy_list(context, &after);
+	count = session_policies(vsimt_fd(context), &after);
 	for (size_t i = 0; i < count; i++)
 		if (after[i].flags & VSIMT_POLICY_MODULE && !is_among(&after[i], before, old))
 			printf("%s=%s\n", session_levels[after[i].level], after[i].name);
 	free(before);
 	free(after);
+}
+
+const char *policy_bpf_missing(struct vsimt_context *context)
+{
+	static char why[VSIMT_WHY_SIZE];
+
+	session_check(vsimt_get(vsimt_fd(context), VSIMT_QUERY_BPF_MISSING, 0, why, sizeof(why)));
+	return *why ? why : NULL;
 }
 
 void policy_load(const char *device, const char *path, bool bpf)
@@ -134,10 +129,10 @@ void policy_load(const char *device, const char *path, bool bpf)
 static struct vsimt_policy_info find_loaded(const char *device, const char *text)
 {
 	const char *name = text;
-	int level = strchr(text, '=') ? policy_need_choice(text, &name) : -1;
+	int level = strchr(text, '=') ? session_need_choice(text, &name) : -1;
 	struct vsimt_context *context = session_connect(device);
 	struct vsimt_policy_info *infos, found = {};
-	size_t count = policy_list(context, &infos);
+	size_t count = session_policies(vsimt_fd(context), &infos);
 	bool built_in = false;
 
 	for (struct vsimt_policy_info *info = infos; info < infos + count; info++) {

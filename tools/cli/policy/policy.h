@@ -5,12 +5,6 @@
 
 #include "cli/session.h"
 
-int policy_need_level(const char *name);
-/* The level of "LEVEL=SPEC". @spec, unless NULL, receives the rest. */
-int policy_need_choice(const char *text, const char **spec);
-
-/* Returns how many policies are registered. Free *@infos. */
-size_t policy_list(struct vsimt_context *context, struct vsimt_policy_info **infos);
 /* NULL if BPF policies can be loaded, or else the reason. */
 const char *policy_bpf_missing(struct vsimt_context *context);
 

@@ -61,7 +61,7 @@ static void watch_warps(struct report *report, const struct warp_range *range)
 	if (!(session->info.device_flags & VSIMT_DEVICE_PRIVATE))
 		errx(CLI_EXIT_USAGE, "--warps needs a private device, so leave out --device");
 	if (session->info.device_flags & VSIMT_DEVICE_FUNCTIONAL)
-		errx(CLI_EXIT_USAGE, "--warps needs the warp schedulers, so leave out --functional");
+		errx(CLI_EXIT_USAGE, "--warps needs warp schedulers, so leave out --functional");
 	if (range->sm >= session->profile.sms)
 		errx(CLI_EXIT_USAGE, "--warps: %s has SMs 0 to %u", session->profile.name,
 		     session->profile.sms - 1);

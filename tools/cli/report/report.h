@@ -5,6 +5,9 @@
 
 #include "view.h"
 
+/* Of the file that --stats writes. */
+#define STATS_VERSION	1
+
 struct report_options {
 	const char *stats;
 	const char *ctas;

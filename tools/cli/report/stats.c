@@ -4,9 +4,8 @@
 
 #include "cli/reasons.h"
 #include "figures.h"
-#include "view.h"
+#include "report.h"
 
-#define STATS_VERSION	1
 #define PRECISION	JSON_REAL_PRECISION(6)
 
 struct stats {

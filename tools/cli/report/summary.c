@@ -127,7 +127,8 @@ static void print_kernel(const struct view *view, const struct activity *kernel)
 	fputc('\n', file);
 	/* Without timing, IPC and stalls would say nothing about the kernel. */
 	if (totals->counters.warp_instructions && is_functional(tally))
-		fprintf(file, "    issue      active lanes %.0f%%\n", 100 * figures.lane_utilization);
+		fprintf(file, "    issue      active lanes %.0f%%\n",
+			100 * figures.lane_utilization);
 	else if (totals->counters.warp_instructions)
 		print_issue(file, &totals->counters, &figures);
 	print_waits(view, totals);

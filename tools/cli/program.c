@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding and running other programs. */
+#include <errno.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "program.h"
+
+void word_list_add(struct word_list *list, const char *word)
+{
+	*cli_append(list->items, list->count) = word;
+}
+
+void word_list_extend(struct word_list *list, const struct word_list *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		word_list_add(list, more->items[i]);
+}
+
+char *program_find(const char *name)
+{
+	char *folders, *rest, *path = NULL;
+
+	if (strchr(name, '/'))
+		return cli_format("%s", name);
+	folders = cli_format("%s", getenv("PATH") ?: "");
+	for (rest = folders; rest && !path;) {
+		const char *folder = strsep(&rest, ":");
+
+		path = cli_format("%s/%s", *folder ? folder : ".", name);
+		if (access(path, X_OK)) {
+			free(path);
+			path = NULL;
+		}
+	}
+	free(folders);
+	return path;
+}
+
+int program_run(const char *const argv[], int input, int output)
+{
+	posix_spawn_file_actions_t actions;
+	int status;
+	pid_t pid;
+
+	fflush(stdout);
+	posix_spawn_file_actions_init(&actions);
+	if (input >= 0)
+		posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+	if (output >= 0)
+		posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	errno = posix_spawnp(&pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+	if (errno || waitpid(pid, &status, 0) < 0)
+		err(EXIT_FAILURE, "cannot run %s", argv[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finding and running other programs. */
+#ifndef VSIMT_CLI_PROGRAM_H
+#define VSIMT_CLI_PROGRAM_H
+
+#include "cli.h"
+
+/* As in the shell, this plus a signal is the status of a program that it killed. */
+#define EXIT_SIGNALLED	128
+
+/* A command line, or part of one. It does not own the words. */
+struct word_list {
+	const char **items;
+	size_t count;
+};
+
+void word_list_add(struct word_list *list, const char *word);
+void word_list_extend(struct word_list *list, const struct word_list *more);
+
+/* The file that execvp() would run, or NULL. Free it. */
+char *program_find(const char *name);
+
+/* Run it to its end, and give its status. @input and @output, unless -1, replace ours. */
+int program_run(const char *const argv[], int input, int output);
+
+#endif
