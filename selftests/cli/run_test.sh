@@ -40,6 +40,17 @@ check_equal "children share the private device" "toy true 6" \
 check_equal "each is a process in the reports" 2 "$(tail -n +2 "$tmp/ctas.csv" | cut -d, -f6 | uniq | wc -l)"
 check_equal "a name that is not UTF-8 is still reported" "caf?" "$(tail -n 1 "$tmp/ctas.csv" | cut -d, -f1)"
 
+# Its blocks would fill the ring twice, while vsimt is stuck writing more than a pipe holds.
+outlive_the_program()
+{
+	mkfifo "$tmp/go" "$tmp/status"
+	vsimt run -q --profile h100 --stats - -- \
+		sh -c '{ read -r _ <"$1/go"; timeout 60 "$0" 20000; echo $? >"$1/status"; } &' \
+		"$client" "$tmp" |
+		{ read -r _; echo >"$tmp/go"; cat "$tmp/status"; cat >/dev/null; }
+}
+check_equal "a child that outlives the program does not stall" 0 "$(outlive_the_program)"
+
 "$client" &
 vsimt run -q --device /dev/vsimt0 --stats "$tmp/stats.json" -- "$client"
 wait

@@ -68,7 +68,7 @@ static pid_t spawn(char **program, const sigset_t *mask)
 	if (child < 0)
 		err(EXIT_FAILURE, "fork");
 	if (!child) {
-		/* With nobody left to read its trace, the device would pause for ever. */
+		/* SIGKILL is the one signal that cannot be forwarded. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		sigprocmask(SIG_SETMASK, mask, NULL);
 		if (getppid() == parent)

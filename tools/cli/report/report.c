@@ -226,6 +226,8 @@ static void warn_of_trouble(const struct tally *tally)
 void report_finish(struct report *report)
 {
 	if (report->trace.want) {
+		/* A child of the program may outlive it, and must not wait for this reader. */
+		session_check(vsimt_stop_trace(report->tally.session->group));
 		eventfd_write(report->stop, 1);
 		pthread_join(report->reader, NULL);
 	}
