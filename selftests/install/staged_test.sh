@@ -47,6 +47,9 @@ check "install in a private prefix" make install PREFIX="$prefix"
 check_equal "the installed sandbox runs the installed command" "$prefix/bin/vsimt" \
 	"$(cd "$tmp" && VSIMT_BUILD=$tmp/build "$prefix/bin/vsimt" sandbox -- \
 		sh -c 'test -c /dev/vsimt0 && command -v vsimt')"
+check_match "the installed command builds and tries a policy" "mine:warps=2" \
+	"$(cd "$tmp" && export VSIMT_BUILD=$tmp/build && "$prefix/bin/vsimt" policy new warp mine &&
+		"$prefix/bin/vsimt" policy try mine.c --quiet)"
 # Profiles come from the module.
 check_equal "completion of a profile" v100 "$(tools/vm/run --no-build -- \
 	bash -c "$(declare -f completions); completions run --profile v1")"
