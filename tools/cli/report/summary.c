@@ -11,6 +11,7 @@
 #define KERNELS_SHOWN	6
 #define PARTS_SHOWN	3
 #define LEAST_PART	0.005
+#define NOTABLE_DRAM	0.5
 
 static double sum(const double *parts, size_t count)
 {
@@ -76,6 +77,18 @@ static void print_issue(FILE *file, const struct vsimt_counters *counters,
 	print_parts(file, names, stalls, ARRAY_SIZE(stalls));
 }
 
+/* Stalls can hide this limit: a few warps' short waits fill the time that the rest wait for it. */
+static void print_dram(const struct view *view, const struct totals *totals)
+{
+	const struct vsimt_profile *profile = &view->tally->session->profile;
+	double bytes = totals->counters.dram_read_bytes + totals->counters.dram_write_bytes;
+	double mb_per_s = bytes / totals->cycles * profile->clock_mhz;
+
+	if (mb_per_s >= NOTABLE_DRAM * profile->dram_mb_per_s)
+		fprintf(view->file, "    DRAM       %.0f GB/s, %.0f%% of its peak\n", mb_per_s / 1000,
+			100 * mb_per_s / profile->dram_mb_per_s);
+}
+
 static void print_waits(const struct view *view, const struct totals *totals)
 {
 	double waits[VSIMT_WAIT_COUNT];
@@ -131,6 +144,7 @@ static void print_kernel(const struct view *view, const struct activity *kernel)
 			100 * figures.lane_utilization);
 	else if (totals->counters.warp_instructions)
 		print_issue(file, &totals->counters, &figures);
+	print_dram(view, totals);
 	print_waits(view, totals);
 	free(limiters);
 	free(process);
