@@ -86,6 +86,30 @@ TEST(heap)
 			    "call (u), malloc, (100); st.u32 [u], t;", 15);
 }
 
+TEST(printf_returns_the_number_of_arguments)
+{
+	static const struct {
+		const char *format;
+		uint32_t count;
+	} cases[] = {
+		{ "", 0 }, { "100%% * 2", 0 }, { "%d*%s", 2 }, { "%%%lld%%", 1 },
+		{ "%-*.*f %c", 4 },
+	};
+
+#define VPRINTF	".extern .func (.reg .u32 n) vprintf(.reg .u64 format, .reg .u64 values);"
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char text[300] = VPRINTF ".global .u8 format[] = {", *end = strchr(text, '\0');
+
+		for (const char *c = cases[i].format; *c; c++)
+			end += sprintf(end, "%d, ", *c);
+		strcpy(end, "0};");
+		/* Thread 0 passes a null format. */
+		EXPECT_THREADS_WITH(2, text, "mov.u64 u, format; setp.eq.u32 p, t, 0;"
+				    "@p mov.u64 u, 0; call (x), vprintf, (u, mine);",
+				    !t ? UINT32_MAX : cases[i].count);
+	}
+}
+
 TEST(units_are_linked)
 {
 	static const char first[] = PTX_HEADER

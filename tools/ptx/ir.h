@@ -25,6 +25,9 @@ enum {
 /* A function pointer is the function's number, shifted to look aligned as C++ needs. */
 #define IR_POINTER_SHIFT	4
 
+/* A POPC with this mode stands for printf()'s result, and ends its block. See format.c. */
+#define IR_FORMAT_COUNT		1
+
 enum ir_kind {
 	IR_NONE,
 	IR_VIRTUAL,		/* id is its first word */
@@ -231,6 +234,7 @@ struct ir_operand ir_append(struct ptx_pool *pool, struct ir_routine *routine, u
 void ir_lay_out(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_analyse(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_simplify(struct ptx_pool *pool, struct ir_routine *routine);
+void ir_expand_format_counts(struct ptx_pool *pool, struct ir_routine *routine);
 void ir_schedule(struct ptx_pool *pool, struct ir_routine *routine);
 uint32_t ir_hardware_pressure(struct ptx_pool *pool, const struct ir_routine *routine);
 bool ir_shorten_spins(struct ptx_pool *pool, struct ir_routine *routine);

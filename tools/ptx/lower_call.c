@@ -184,7 +184,8 @@ static struct ir_operand pointer_at(struct lowering *l, const struct words *word
 	return EMIT(l, PACK, VSIMT_T_U64, .a = words->at[n], .b = words->at[n + 1]);
 }
 
-static void call_vprintf(struct lowering *l, const struct words *arguments)
+static void call_vprintf(struct lowering *l, const struct words *arguments,
+			 const struct words *results)
 {
 	struct ir_operand values = pointer_at(l, arguments, 2);
 	struct ir_operand any = EMIT(l, SETP, VSIMT_T_U64, .mode = VSIMT_CMP_NE, .a = values,
@@ -195,6 +196,9 @@ static void call_vprintf(struct lowering *l, const struct words *arguments)
 
 	EMIT(l, LOG, VSIMT_T_NONE, .mode = VSIMT_MSG_PRINTF, .a = pointer_at(l, arguments, 0),
 	     .b = values, .c = size);
+	if (results->count)
+		EMIT(l, POPC, VSIMT_T_U64, .mode = IR_FORMAT_COUNT, .d = results->at[0],
+		     .a = pointer_at(l, arguments, 0));
 }
 
 /* The thread does not go on, so the record can overwrite the start of its local memory. */
@@ -221,8 +225,8 @@ static void call_assertfail(struct lowering *l, const struct words *arguments)
 static void call_external(struct lowering *l, const char *name, const struct words *arguments,
 			  const struct words *results)
 {
-	if (!strcmp(name, "vprintf") && arguments->count == 4)
-		call_vprintf(l, arguments);
+	if (!strcmp(name, "vprintf") && arguments->count == 4 && results->count <= 1)
+		call_vprintf(l, arguments, results);
 	else if (!strcmp(name, "__assertfail") && arguments->count >= 7)
 		call_assertfail(l, arguments);
 	else if (!strncmp(name + strspn(name, "_"), "cuda", 4))
@@ -230,8 +234,6 @@ static void call_external(struct lowering *l, const char *name, const struct wor
 			   name);
 	else
 		ptx_refuse(l, "function %s is not defined", name);
-	for (size_t n = 0; n < results->count; n++)
-		ptx_move(l, results->at[n], ir_constant(0), 32);
 }
 
 /* Take operand *@n if it is a (list). A list of one constant has lost its parentheses. */
