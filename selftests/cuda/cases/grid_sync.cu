@@ -32,6 +32,16 @@ __global__ void rotate(int *slots, int *sums)
 	}
 }
 
+/* Seven scattered lanes make a tile of four and one of three. */
+__global__ void split(int *out)
+{
+	if (threadIdx.x % 3 != 1)
+		return;
+	auto tile = cg::tiled_partition(cg::coalesced_threads(), 4);
+
+	out[threadIdx.x / 3] = tile.size() * 10 + tile.thread_rank();
+}
+
 int main()
 {
 	int *slots = zeroed<int>(N), *sums = zeroed<int>(2), *h;
@@ -47,5 +57,11 @@ int main()
 	SAME(h[1], 2 * N / 8);
 	SAME(cudaLaunchCooperativeKernel(rotate, 1 << 20, T, args),
 	     cudaErrorCooperativeLaunchTooLarge);
+	SAME(cudaGetLastError(), cudaErrorCooperativeLaunchTooLarge);
+
+	split<<<1, 20>>>(slots);
+	h = download(slots, 7);
+	for (int i = 0; i < 7; i++)
+		SAME(h[i], (i < 4 ? 40 : 30) + i % 4);
 	return verdict();
 }

@@ -31,6 +31,9 @@ __global__ void probe(int *bad_line, totals *sum, const float4 *vector, int zero
 	HOLDS(__float2int_rd(-v.x / 2) == -1 && __double2ll_ru(pair.x / 2) == 1);
 	HOLDS(__saturatef(v.z) == 1 && min(-1 + zero, 2u) == 2 && max(v.x, 2.5) == 2.5);
 	HOLDS(isnan(sqrtf(-v.x)) && isinf(v.x / zero) && abs(-7 + zero) == 7);
+#ifndef __NVCC__
+	HOLDS(exp((long long)zero) == 1 && log2(8ull + zero) == 3 && sin((short)zero) == 0);
+#endif
 	HOLDS(__shfl_sync(~0u, lane, 3, 8) == (lane & ~7) + 3);
 	HOLDS(__shfl_up_sync(~0u, lane * 0.5, 2) == (lane < 2 ? lane : lane - 2) * 0.5);
 	HOLDS(__shfl_down_sync(~0u, lane, 1, 16) == (lane % 16 == 15 ? lane : lane + 1));

@@ -19,7 +19,7 @@ __device__ int vprintf(const char *format, const char *args);
 __device__ void __assertfail(const char *text, const char *file, unsigned int line,
 			     const char *function, size_t char_size);
 
-/* The compiler's <new> names these. A kernel that calls one is refused. */
+/* The translator supplies these. */
 __device__ void *malloc(size_t size);
 __device__ void free(void *pointer);
 

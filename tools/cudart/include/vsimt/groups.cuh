@@ -44,6 +44,11 @@ struct coalesced_group : thread_group {
 	__device__ int any(int p) const { return __any_sync(lanes, p); }
 	__device__ int all(int p) const { return __all_sync(lanes, p); }
 
+	__device__ unsigned int lanes_from(unsigned int rank) const
+	{
+		return rank < size() ? lanes & ~0u << __fns(lanes, 0, rank + 1) : 0;
+	}
+
 	template <class T> __device__ T shfl(T value, unsigned int rank) const
 	{
 		return __shfl_sync(lanes, value, __fns(lanes, 0, rank % size() + 1));
@@ -66,6 +71,14 @@ VSIMT_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__acti
 VSIMT_DEVICE coalesced_group tiled_partition(const thread_group &, unsigned int size)
 {
 	return coalesced_group(~0u >> (32 - size) << (__nvvm_read_ptx_sreg_laneid() & -size));
+}
+
+/* Its lanes need not be neighbours, and its last tile may be short. */
+VSIMT_DEVICE coalesced_group tiled_partition(const coalesced_group &of, unsigned int size)
+{
+	unsigned int first = of.thread_rank() & -size;
+
+	return coalesced_group(of.lanes_from(first) & ~of.lanes_from(first + size));
 }
 
 template <unsigned int N, class Parent = void> class thread_block_tile : public coalesced_group {

@@ -4,15 +4,23 @@
 
 #include "series.cuh"
 
+/* Any integer type left out would reach <cmath>'s template, which the compiler cannot build. */
+#define VSIMT_MATH_INTEGER(R, name, T) \
+	VSIMT_DEVICE R name(signed T x) { return name((double)x); } \
+	VSIMT_DEVICE R name(unsigned T x) { return name((double)x); }
+
 /* Defines namef() and name() from expressions in x, and the overloads of C++. */
 #define VSIMT_MATH_AS(R32, R64, name, single, full) \
 	VSIMT_DEVICE R32 name##f(float x) { return single; } \
 	VSIMT_DEVICE R64 name(double x) { return full; } \
 	VSIMT_DEVICE R32 name(float x) { return name##f(x); } \
-	VSIMT_DEVICE R64 name(int x) { return name((double)x); } \
-	VSIMT_DEVICE R64 name(unsigned int x) { return name((double)x); } \
-	VSIMT_DEVICE R64 name(long x) { return name((double)x); } \
-	VSIMT_DEVICE R64 name(unsigned long x) { return name((double)x); } \
+	VSIMT_DEVICE R64 name(bool x) { return name((double)x); } \
+	VSIMT_DEVICE R64 name(char x) { return name((double)x); } \
+	VSIMT_MATH_INTEGER(R64, name, char) \
+	VSIMT_MATH_INTEGER(R64, name, short) \
+	VSIMT_MATH_INTEGER(R64, name, int) \
+	VSIMT_MATH_INTEGER(R64, name, long) \
+	VSIMT_MATH_INTEGER(R64, name, long long) \
 	namespace std { using ::name; using ::name##f; }
 
 #define VSIMT_MATH(name, single, full)	VSIMT_MATH_AS(float, double, name, single, full)
