@@ -361,7 +361,10 @@ enum vsimt_unit {
 	VSIMT_UNIT_ALU = VSIMT_UNIT_COUNT,	/* INT, FP32 or FP64, by type */
 };
 
-/* OP(NAME, "text", unit, types, flags, kind of mode, shapes of d, a, b, c, e) */
+/*
+ * OP(NAME, "text", unit, types, flags, kind of mode, shapes of d, a, b, c, e),
+ * numbered from zero. It too grows only at its end.
+ */
 #define VSIMT_OPCODES(OP) \
 	OP(NOP,      "nop",      CTRL, NONE,   NONE,  NONE,  _, _, _, _, _) \
 	OP(MOV,      "mov",      INT,  ANY,    NONE,  NONE,  T, T, _, _, _) \

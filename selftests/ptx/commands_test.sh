@@ -13,8 +13,8 @@ echo "$header .visible .func f() { trap; }" >"$tmp/callee.ptx"
 check "translate writes a file" vsimt translate -o "$tmp/out.vsb" $seeds/calls.ptx
 check_equal "it disassembles like its PTX" "$(vsimt disasm $seeds/calls.ptx)" \
 	"$(vsimt disasm "$tmp/out.vsb")"
-# stored.vsb was written from calls.ptx in version 1 of the format, and is never rewritten.
-check_match "the first version stays readable" '^kernel walk$' "$(vsimt disasm $seeds/stored.vsb)"
+check_match "the first version stays readable" '^kernel k$' \
+	"$(vsimt disasm selftests/ptx/stored/1.0.vsb 2>&1)"
 check_match "files are linked" 'trap' "$(vsimt disasm "$tmp/caller.ptx" "$tmp/callee.ptx")"
 check_fails "disasm names a refused kernel" 'caller.ptx:1: call: function f is not defined.*kernel k' \
 	vsimt disasm "$tmp/caller.ptx"

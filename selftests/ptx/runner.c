@@ -70,23 +70,30 @@ static void launch(const struct vsimt_ptx_module *module, const struct vsimt_ptx
 	vsimt_close(context);
 }
 
-const struct run *run_units(const struct vsimt_ptx_source *units, size_t count, uint32_t threads)
+const struct run *run_module(const struct vsimt_ptx_module *module, uint32_t threads)
 {
-	const struct vsimt_ptx_kernel *kernel;
-	struct vsimt_ptx_module *module;
-	struct vsimt_ptx_error error;
+	const struct vsimt_ptx_kernel *kernel = vsimt_ptx_find_kernel(module, "k");
 	static struct run run;
 
-	if (vsimt_ptx_translate(units, count, &module, &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	kernel = vsimt_ptx_find_kernel(module, "k");
 	if (!kernel || kernel->refusal)
 		errx(EXIT_FAILURE, "%s", kernel ? kernel->refusal : "no kernel k");
 	launch(module, kernel, threads, &run);
 	run.stored_regs = kernel->stored_regs;
 	vsimt_ptx_locate(module, run.fault.pc, &run.fault_location);
-	vsimt_ptx_free(module);
 	return &run;
+}
+
+const struct run *run_units(const struct vsimt_ptx_source *units, size_t count, uint32_t threads)
+{
+	struct vsimt_ptx_module *module;
+	struct vsimt_ptx_error error;
+	const struct run *run;
+
+	if (vsimt_ptx_translate(units, count, &module, &error))
+		errx(EXIT_FAILURE, "%s", error.message);
+	run = run_module(module, threads);
+	vsimt_ptx_free(module);
+	return run;
 }
 
 const struct run *run_ptx(const char *text, uint32_t threads)

@@ -19,6 +19,7 @@ struct run {
 };
 
 /* The result lasts until the next call. Anything but a fault of the kernel ends the process. */
+const struct run *run_module(const struct vsimt_ptx_module *module, uint32_t threads);
 const struct run *run_units(const struct vsimt_ptx_source *units, size_t count, uint32_t threads);
 const struct run *run_ptx(const char *text, uint32_t threads);
 

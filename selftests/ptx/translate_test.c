@@ -262,17 +262,36 @@ TEST(a_stored_module_is_the_same)
 		ASSERT_EQ(-EINVAL, read_bytes(contents, size));
 }
 
+/* Copy a file, with a byte more in each entry of each table. */
+static void lengthen_entries(FILE *out, const char *at, const char *end)
+{
+	struct {
+		uint32_t number, entry_size;
+		uint64_t count;
+	} table;
+
+	for (at += fwrite(at, 1, 24, out); at < end;) {
+		memcpy(&table, at, sizeof(table));
+		table.entry_size++;
+		at += fwrite(&table, 1, sizeof(table), out);
+		for (; table.count--; fputc(0xff, out))
+			at += fwrite(at, 1, table.entry_size - 1, out);
+	}
+}
+
 TEST(files_can_grow)
 {
 	static const uint32_t unknown_table[] = { 99, 4, 1, 0, 0xdeadbeef };
+	size_t size, stored_size;
 	uint32_t *file;
-	size_t size;
+	FILE *out = open_memstream((char **)&file, &size);
+	void *stored;
 
 	ASSERT_EQ(0, translate(sample));
-	ASSERT_EQ(0, vsimt_ptx_store(module, (void **)&file, &size));
-	file = realloc(file, size + sizeof(unknown_table));
-	memcpy((char *)file + size, unknown_table, sizeof(unknown_table));
-	size += sizeof(unknown_table);
+	ASSERT_EQ(0, vsimt_ptx_store(module, &stored, &stored_size));
+	lengthen_entries(out, stored, stored + stored_size);
+	fwrite(unknown_table, sizeof(unknown_table), 1, out);
+	fclose(out);
 	file[4]++;	/* the number of tables */
 	ASSERT_EQ(0, read_bytes(file, size));
 	expect_sample(_metadata);

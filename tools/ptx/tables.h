@@ -2,6 +2,7 @@
 /*
  * The tables that make up a module. A bytecode file holds them as they are, so
  * their entries can grow only at the end, and a new table takes a new number.
+ * When an entry grows, the reader must go on taking its old length.
  * Documentation/translator.rst describes the file.
  */
 #ifndef PTX_TABLES_H
@@ -36,7 +37,7 @@ struct ptx_stored_variable {
 
 #define PTX_VARIABLE_CONST	0x1
 #define PTX_VARIABLE_MANAGED	0x2
-#define PTX_VARIABLE_HEAP	0x4	/* the last: malloc()'s heap follows it */
+#define PTX_VARIABLE_HEAP	0x4	/* the last: the heap follows, and it gets the size */
 
 /* Bytes @first_byte and on of the address of @target go to @offset. Both are in the image. */
 struct ptx_stored_pointer {

@@ -3,9 +3,12 @@
  * Translation of PTX to vsimt bytecode.
  *
  * A module is a set of kernels and variables, made from PTX text or read from
- * a bytecode file. The library allocates the structs that it returns, and may
- * add fields at their ends. Calls that take a const module may run at once on
- * several threads. Functions that return int give 0 or a negative errno.
+ * a bytecode file. Calls that take a const module may run at once on several
+ * threads. Functions that return int give 0 or a negative errno.
+ *
+ * Structs may gain fields at their ends: the library is static, so build against
+ * the header that came with it. It reserves symbols that start with vsimt_,
+ * ptx_ and ir_.
  */
 #ifndef VSIMT_PTX_H
 #define VSIMT_PTX_H
@@ -143,7 +146,10 @@ int vsimt_ptx_open(const char *path, struct vsimt_ptx_module **module,
 int vsimt_ptx_read_file(const char *path, struct vsimt_ptx_source *source,
 			struct vsimt_ptx_error *error);
 
-/* Give the contents of a bytecode file for @module. The caller frees them. */
+/*
+ * Give the contents of a bytecode file for @module. The caller frees them.
+ * What the vsimt_ptx_set_*() calls have changed is not kept.
+ */
 int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size_t *size);
 
 void vsimt_ptx_free(struct vsimt_ptx_module *module);
@@ -158,7 +164,10 @@ const struct vsimt_ptx_variable *vsimt_ptx_variable_at(const struct vsimt_ptx_mo
 const struct vsimt_ptx_variable *vsimt_ptx_find_variable(const struct vsimt_ptx_module *module,
 							 const char *name);
 
-/* Replace a kernel's estimate with a known count, before the program is made. */
+/*
+ * Replace a kernel's estimate with a known count, before the program is made.
+ * Fails with -ENOENT (no such kernel) or -EINVAL (0, or past VSIMT_ISA_MAX_REGS).
+ */
 int vsimt_ptx_set_charged_regs(struct vsimt_ptx_module *module, const char *kernel,
 			       uint32_t regs);
 
