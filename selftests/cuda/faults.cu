@@ -35,6 +35,11 @@ __global__ void sample(unsigned long long texture, float *out)
 	    : "=f"(*out) : "l"(texture), "r"(0));
 }
 
+__global__ void allocate(void **out)
+{
+	*out = malloc(8);
+}
+
 __global__ void stop()
 {
 	__trap();
@@ -58,6 +63,10 @@ int main(int argc, char **argv)
 		demo::stop<<<1, 1>>>();
 	if (!strcmp(what, "texture"))
 		demo::sample<<<1, 1>>>(0, (float *)values);
+	if (!strcmp(what, "late-heap")) {
+		demo::allocate<<<1, 1>>>((void **)values);
+		cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20);
+	}
 	if (!strcmp(what, "larger-stack")) {
 		demo::recurse<<<1, 1>>>(values, 2);
 		cudaDeviceSetLimit(cudaLimitStackSize, 1 << 16);

@@ -39,6 +39,8 @@ faults()
 
 	check_match "$name: stack overflow" 'cudaLimitStackSize' "$(run -- "$program" stack)"
 	check_match "$name: a larger stack" '^cudaSuccess' "$(run -- "$program" larger-stack)"
+	check_match "$name: a heap in use keeps its size" 'cudaLimitMallocHeapSize before' \
+		"$(run -- "$program" late-heap)"
 
 	output=$(run -- "$program" texture)
 	check_match "$name: a texture is not supported" '^cudaErrorNotSupported' "$output"
@@ -76,6 +78,9 @@ for compiler in clang nvcc; do
 	done
 	faults $compiler
 	[ $compiler = clang ] || toolkit_only
+done
+for name in barrier_after_divergence exit_before_barrier grid_sync vote_partial_warp warp_spin_lock; do
+	check_match "$name, functional" '^PASS$' "$(run --functional -- $built/clang/$name)"
 done
 check "streams repeat in lockstep" repeats $built/clang/stream_sync_order
 check "atomics and grid barriers repeat in lockstep" repeats $built/clang/grid_sync

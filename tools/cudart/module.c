@@ -189,8 +189,10 @@ cudaError_t cudart_resize_heaps(size_t size)
 		vsimt_ptx_set_heap_size(module->ptx, size);
 		after = vsimt_ptx_data_size(module->ptx);
 		vsimt_ptx_set_heap_size(module->ptx, cudart_limit(cudaLimitMallocHeapSize));
-		if (before != after)
+		if (before != after) {
+			cudart_say("set cudaLimitMallocHeapSize before using any kernel or symbol");
 			return cudaErrorInvalidValue;
+		}
 	}
 	return cudaSuccess;
 }
