@@ -14,11 +14,11 @@
  * DOC: Rules of the interface
  *
  * There are two kinds of file descriptor. A *context* comes from opening
- * /dev/vsimtN or from CONTEXT_OPEN, and owns buffers, programs and streams. A
- * *group* comes from DEVICE_CREATE or DEVICE_ATTACH: contexts are opened from
- * it, and it gathers their statistics and trace. An ioctl on the wrong kind
- * gives ENOTTY. New descriptors are close-on-exec. A context ends when its last
- * descriptor is closed and its last mapping is gone.
+ * /dev/vsimtN, from CONTEXT_OPEN or from GROUP_JOIN, and owns buffers, programs
+ * and streams. A *group* comes from DEVICE_CREATE or DEVICE_ATTACH: contexts are
+ * opened from it, and it gathers their statistics and trace. An ioctl on the
+ * wrong kind gives ENOTTY. New descriptors are close-on-exec. A context ends
+ * when its last descriptor is closed and its last mapping is gone.
  *
  * Structs have one layout for 32 and 64 bits, and grow at their end. The
  * driver reads a short one as if it ended in zeros, and refuses a long one
@@ -123,6 +123,7 @@ struct vsimt_query {
  * @now: the clock, as a submission would see it
  * @memory_used: bytes that count against this context's memory limit
  * @device: the device's name in debugfs
+ * @group_key: a group's random key for GROUP_JOIN, or zero for a context
  */
 struct vsimt_info {
 	__u32 abi_version;
@@ -135,6 +136,7 @@ struct vsimt_info {
 	__u64 now;
 	__u64 memory_used;
 	char device[VSIMT_NAME_SIZE];
+	__u64 group_key;
 };
 
 /**
@@ -383,6 +385,21 @@ struct vsimt_device_create {
  * TRACE_STOP see &struct vsimt_trace_start.
  */
 struct vsimt_flags {
+	__u32 flags;
+	__u32 pad;
+};
+
+/**
+ * struct vsimt_group_join - CONTEXT_OPEN for a process that lacks the group's descriptor
+ * @key: from the group's &struct vsimt_info
+ * @flags: zero
+ * @pad: zero
+ *
+ * It is called on a context of any device, and returns a context of the group.
+ * ENOENT means that no open group of the caller's effective user has the key.
+ */
+struct vsimt_group_join {
+	__u64 key;
 	__u32 flags;
 	__u32 pad;
 };
@@ -806,6 +823,7 @@ struct vsimt_log_read {
 #define VSIMT_IOCTL_HOST_NEXT		VSIMT_IOWR(0x1b, host)
 #define VSIMT_IOCTL_HOST_DONE		VSIMT_IOW(0x1c, host)
 #define VSIMT_IOCTL_LOG_READ		VSIMT_IOWR(0x1d, log_read)
+#define VSIMT_IOCTL_GROUP_JOIN		VSIMT_IOW(0x1e, group_join)
 /* On a group. */
 #define VSIMT_IOCTL_CONTEXT_OPEN	VSIMT_IOW(0x30, flags)
 #define VSIMT_IOCTL_DEVICE_SET		VSIMT_IOW(0x31, device_set)

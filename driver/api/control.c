@@ -74,6 +74,13 @@ int vsimt_ioctl_context_open(struct vsimt_call *call)
 	return check_no_flags(call) ?: vsimt_file_open_context(call->file->node, call->file->group);
 }
 
+int vsimt_ioctl_group_join(struct vsimt_call *call)
+{
+	const struct vsimt_group_join *join = &call->arg.group_join;
+
+	return join->flags || join->pad ? -EINVAL : vsimt_file_join_group(join->key);
+}
+
 int vsimt_ioctl_device_set(struct vsimt_call *call)
 {
 	const struct vsimt_device_set *set = &call->arg.device_set;

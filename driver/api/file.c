@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/anon_inodes.h>
+#include <linux/cred.h>
 #include <linux/module.h>
 #include <linux/poll.h>
+#include <linux/random.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -15,6 +17,10 @@
 #include "stats/fdinfo.h"
 
 #define DEFAULT_LOG_BYTES SZ_8M
+
+/* Protects group_files. */
+static DEFINE_MUTEX(group_files_lock);
+static LIST_HEAD(group_files);
 
 static struct vsimt_file *file_new(struct vsimt_node *node, struct vsimt_group *group)
 {
@@ -35,6 +41,14 @@ static struct vsimt_file *file_new(struct vsimt_node *node, struct vsimt_group *
 	return file;
 }
 
+static void close_group(struct vsimt_file *file)
+{
+	mutex_lock(&group_files_lock);
+	list_del(&file->link);
+	mutex_unlock(&group_files_lock);
+	vsimt_device_drop_group(file->device, file->group);
+}
+
 /* The context owns the buffers and streams; their handles are only names. */
 static void file_free(struct vsimt_file *file)
 {
@@ -43,8 +57,8 @@ static void file_free(struct vsimt_file *file)
 
 	if (file->context)
 		vsimt_context_close(file->context);
-	else if (file->is_group)
-		vsimt_device_drop_group(file->device, file->group);
+	else
+		close_group(file);
 	xa_for_each(&file->programs, handle, image) {
 		vsimt_image_put(image);
 		cond_resched();
@@ -63,15 +77,16 @@ static void file_free(struct vsimt_file *file)
 
 static struct vsimt_file *context_file_new(struct vsimt_node *node, struct vsimt_group *group)
 {
-	struct vsimt_file *file = file_new(node, group);
-	struct vsimt_context *context;
+	struct vsimt_context *context = vsimt_context_create(node->device, group);
+	struct vsimt_file *file;
 
-	if (!file)
-		return ERR_PTR(-ENOMEM);
-	context = vsimt_context_create(node->device, group);
-	if (IS_ERR(context)) {
-		file_free(file);
+	if (IS_ERR(context))
 		return ERR_CAST(context);
+	file = file_new(node, group);
+	if (!file) {
+		vsimt_context_close(context);
+		vsimt_context_free(context);
+		return ERR_PTR(-ENOMEM);
 	}
 	file->context = context;
 	return file;
@@ -229,6 +244,32 @@ int vsimt_file_open_context(struct vsimt_node *node, struct vsimt_group *group)
 	return IS_ERR(file) ? PTR_ERR(file) : install("[vsimt-context]", &vsimt_context_fops, file);
 }
 
+/* Returns a new descriptor, of a context. */
+int vsimt_file_join_group(u64 key)
+{
+	struct vsimt_group *group = NULL;
+	struct vsimt_node *node = NULL;
+	struct vsimt_file *file;
+	int fd;
+
+	mutex_lock(&group_files_lock);
+	list_for_each_entry(file, &group_files, link) {
+		if (uid_eq(file->owner, current_euid()) && file->key == key) {
+			node = vsimt_node_get(file->node);
+			group = file->group;
+			kref_get(&group->ref);
+			break;
+		}
+	}
+	mutex_unlock(&group_files_lock);
+	if (!group)
+		return -ENOENT;
+	fd = vsimt_file_open_context(node, group);
+	vsimt_group_put(group);
+	vsimt_node_put(node);
+	return fd;
+}
+
 /* Returns a new descriptor. */
 int vsimt_file_open_group(struct vsimt_node *node)
 {
@@ -241,7 +282,11 @@ int vsimt_file_open_group(struct vsimt_node *node)
 	vsimt_group_put(group);
 	if (!file)
 		return -ENOMEM;
-	file->is_group = true;
+	file->owner = current_euid();
+	file->key = get_random_u64() ?: 1;
 	vsimt_device_add_group(node->device, group);
+	mutex_lock(&group_files_lock);
+	list_add(&file->link, &group_files);
+	mutex_unlock(&group_files_lock);
 	return install("[vsimt-group]", &group_fops, file);
 }

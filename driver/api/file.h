@@ -5,6 +5,7 @@
 
 #include <linux/fs.h>
 #include <linux/mutex.h>
+#include <linux/uidgid.h>
 #include <linux/xarray.h>
 
 struct vsimt_node;
@@ -14,7 +15,11 @@ struct vsimt_file {
 	struct vsimt_device *device;
 	struct vsimt_group *group;		/* NULL for a context of no group */
 	struct vsimt_context *context;		/* NULL for a group */
-	bool is_group;
+
+	/* A group's: how GROUP_JOIN finds it. */
+	struct list_head link;
+	kuid_t owner;
+	u64 key;
 
 	/*
 	 * The client's lock: protects the handles and log_bytes, and serialises
@@ -33,6 +38,7 @@ extern const struct file_operations vsimt_context_fops;
 
 struct vsimt_stream *vsimt_file_stream(struct vsimt_file *file, u64 handle);
 int vsimt_file_open_context(struct vsimt_node *node, struct vsimt_group *group);
+int vsimt_file_join_group(u64 key);
 int vsimt_file_open_group(struct vsimt_node *node);
 
 #endif

@@ -48,6 +48,7 @@ static const struct handler handlers[] = {
 	PLAIN(HOST_NEXT, host_next, ON_CONTEXT | WHILE_ALIVE),
 	PLAIN(HOST_DONE, host_done, ON_CONTEXT | WHILE_ALIVE),
 	PLAIN(LOG_READ, log_read, ON_CONTEXT | AFTER_REMOVAL),
+	PLAIN(GROUP_JOIN, group_join, ON_CONTEXT),
 	PLAIN(CONTEXT_OPEN, context_open, ON_GROUP),
 	PLAIN(DEVICE_SET, device_set, ON_GROUP),
 	WITH_WHY(POLICY_SET, policy_set, ON_GROUP),

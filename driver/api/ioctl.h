@@ -18,6 +18,7 @@ struct vsimt_call {
 		struct vsimt_occupancy occupancy;
 		struct vsimt_flags flags;
 		struct vsimt_device_create device_create;
+		struct vsimt_group_join group_join;
 		struct vsimt_device_set device_set;
 		struct vsimt_policy_set policy_set;
 		struct vsimt_trace_start trace_start;
@@ -46,6 +47,7 @@ int vsimt_ioctl_device_create(struct vsimt_call *call);
 int vsimt_ioctl_device_attach(struct vsimt_call *call);
 int vsimt_ioctl_device_set(struct vsimt_call *call);
 int vsimt_ioctl_context_open(struct vsimt_call *call);
+int vsimt_ioctl_group_join(struct vsimt_call *call);
 int vsimt_ioctl_context_set(struct vsimt_call *call);
 int vsimt_ioctl_policy_set(struct vsimt_call *call);
 int vsimt_ioctl_trace_start(struct vsimt_call *call);

@@ -35,6 +35,7 @@ static void get_info(struct vsimt_file *file, struct vsimt_info *info)
 	info->workers = vsimt_workers_count(&device->workers);
 	info->now = vsimt_clock_host(&device->clock);
 	strscpy(info->device, device->name, sizeof(info->device));
+	info->group_key = file->key;
 	if (file->context) {
 		info->context = file->context->view.id;
 		info->memory_used = atomic64_read(&file->context->quota.used);

@@ -9,7 +9,7 @@ CASE(each_call_needs_its_kind_of_descriptor)
 {
 	struct client c = open_private(0);
 
-	for (size_t i = 0; i < NR_REQUESTS; i++) {
+	for (int i = 0; i < NR_REQUESTS; i++) {
 		char arg[PAGE] = {};
 
 		if (requests[i].on == ON_EITHER)
@@ -42,7 +42,7 @@ CASE(each_call_refuses_a_bad_pointer_and_unknown_growth)
 {
 	struct client c = open_private(0);
 
-	for (size_t i = 0; i < NR_REQUESTS; i++) {
+	for (int i = 0; i < NR_REQUESTS; i++) {
 		int fd = requests[i].on == ON_GROUP ? c.group : c.fd;
 		size_t size = _IOC_SIZE(requests[i].number);
 		char arg[PAGE] = {};
@@ -76,7 +76,7 @@ CASE(structs_may_be_longer_or_shorter)
 /* The numbers hold the sizes, so this pins both, for 32 and 64 bits. */
 CASE(numbers_never_change)
 {
-	for (size_t i = 0; i < NR_REQUESTS; i++) {
+	for (int i = 0; i < NR_REQUESTS; i++) {
 		EXPECT_EQ(requests[i].first_size, _IOC_SIZE(requests[i].number))
 			TH_LOG("%s", requests[i].name);
 	}

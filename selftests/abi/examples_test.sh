@@ -12,6 +12,11 @@ check_equal "the library with a PTX file" "10000 results are right, from 40 bloc
 check_fails "a missing file is named" "nothing.ptx" build/examples/saxpy nothing.ptx
 check_fails "a missing device is named" "/dev/nothing" env VSIMT_DEVICE=/dev/nothing "${saxpy[@]}"
 
+vsimt run --quiet --stats "$tmp/stats.json" -- python3 -c \
+	'import subprocess, sys; subprocess.run(sys.argv[1:], close_fds=True)' "${saxpy[@]}" >/dev/null
+check "a launcher that closes descriptors reaches the private device" \
+	grep -Eq '"ctas": ?40\b' "$tmp/stats.json"
+
 # functions PATTERN: those that the header declares on lines that match.
 functions()
 {

@@ -75,6 +75,7 @@ static void use_group(int group, void *arg)
 static void opening(struct __test_metadata *_metadata)
 {
 	struct client shared = open_shared();
+	struct vsimt_group_join join = { .key = info_of(c.group).group_key };
 	struct vsimt_flags none = {};
 	bool injected = true;
 
@@ -89,6 +90,7 @@ static void opening(struct __test_metadata *_metadata)
 		close(fd);
 	}
 	EXPECT_LT(1, fail_each(c.group, VSIMT_IOCTL_CONTEXT_OPEN, &none, close_result));
+	EXPECT_LT(1, fail_each(shared.fd, VSIMT_IOCTL_GROUP_JOIN, &join, close_result));
 	EXPECT_LT(1, fail_each(shared.fd, VSIMT_IOCTL_DEVICE_ATTACH, &none, use_group));
 }
 

@@ -28,6 +28,7 @@ struct scratch {
 		struct vsimt_query query;
 		struct vsimt_occupancy occupancy;
 		struct vsimt_device_create device;
+		struct vsimt_group_join join;
 		struct vsimt_device_set device_set;
 		struct vsimt_policy_set policy;
 		struct vsimt_trace_start trace;

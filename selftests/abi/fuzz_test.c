@@ -63,6 +63,7 @@ static void learn(struct fuzzer *f, unsigned long request, struct target *target
 		replace(&groups[below(f, GROUPS)], ret);
 		break;
 	case VSIMT_IOCTL_CONTEXT_OPEN:
+	case VSIMT_IOCTL_GROUP_JOIN:
 		adopt_context(&contexts[below(f, CONTEXTS)], ret);
 		break;
 	case VSIMT_IOCTL_BUFFER_CREATE:
@@ -95,6 +96,7 @@ static unsigned int weight(unsigned long request)
 	case VSIMT_IOCTL_TRACE_STOP:
 		return 1;
 	case VSIMT_IOCTL_DEVICE_CREATE:
+	case VSIMT_IOCTL_GROUP_JOIN:
 		return 2;
 	case VSIMT_IOCTL_CONTEXT_OPEN:
 	case VSIMT_IOCTL_DEVICE_SET:
@@ -136,6 +138,8 @@ static void call(struct fuzzer *f)
 	} while (below(f, 600) >= weight(request));
 	target = choose_target(f, &requests[index]);
 	fuzz_argument(f, request, target);
+	if (request == VSIMT_IOCTL_GROUP_JOIN)
+		f->scratch->arg.join.key ^= info_of(groups[below(f, GROUPS)].fd).group_key;
 	sent = request;
 	if (one_in(f, 50))
 		sent = _IOC(below(f, 4), VSIMT_IOCTL_TYPE, _IOC_NR(request), below(f, 512));

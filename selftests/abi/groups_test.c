@@ -81,6 +81,25 @@ CASE(flags_must_be_zero)
 	EXPECT_TRUE(computes(&c, 0, 1));
 }
 
+CASE(a_key_joins_an_open_group_of_the_same_user)
+{
+	struct client c = open_private(0), shared = open_shared();
+	struct vsimt_group_join good = { .key = info_of(c.group).group_key };
+	int joined = must(call_with(shared.fd, GROUP_JOIN, good, 0));
+
+	EXPECT_STREQ(info_of(c.group).device, info_of(joined).device);
+	EXPECT_EQ(0, info_of(joined).group_key);
+	EXPECT_EQ(-EINVAL, call_with(shared.fd, GROUP_JOIN, good, arg.flags = 1));
+	EXPECT_EQ(-EINVAL, call_with(shared.fd, GROUP_JOIN, good, arg.pad = 1));
+	EXPECT_EQ(-ENOENT, call_with(shared.fd, GROUP_JOIN, good, arg.key = 0));
+	EXPECT_EQ(-ENOENT, call_with(shared.fd, GROUP_JOIN, good, arg.key ^= 1));
+	must(seteuid(ALICE));
+	EXPECT_EQ(-ENOENT, call_with(shared.fd, GROUP_JOIN, good, 0));
+	must(seteuid(0));
+	close(c.group);
+	EXPECT_EQ(-ENOENT, call_with(shared.fd, GROUP_JOIN, good, 0));
+}
+
 CASE(only_its_owner_changes_a_device)
 {
 	struct client c = open_private(0), shared = open_shared();

@@ -14,6 +14,8 @@ CASE(opening_says_what_to_do)
 	EXPECT_SAYS("not a vsimt device");
 	setenv(VSIMT_ENV_GROUP, "3x", 1);
 	EXPECT_EQ(-EINVAL, vsimt_open(&context));
+	setenv(VSIMT_ENV_GROUP, "3:", 1);
+	EXPECT_EQ(-EINVAL, vsimt_open(&context));
 	setenv(VSIMT_ENV_GROUP, "999", 1);
 	EXPECT_EQ(-EBADF, vsimt_open(&context));
 	EXPECT_SAYS("VSIMT_GROUP_FD=999");
@@ -33,6 +35,27 @@ CASE(a_group_comes_before_a_path)
 	ASSERT_EQ(0, vsimt_open(&context));
 	EXPECT_STREQ(info_of(c.group).device, info_of(vsimt_fd(context)).device);
 	EXPECT_TRUE(computes(&c, new_stream(&c), 1));
+}
+
+CASE(a_group_is_found_after_a_launcher_closes_its_descriptor)
+{
+	struct client c = open_private(0), other = open_private(0);
+	int kept = must(dup(c.group));
+	struct vsimt_context *context;
+
+	EXPECT_EQ(-ENOTTY, vsimt_export_group(c.fd));
+	ASSERT_EQ(0, vsimt_export_group(c.group));
+	close(c.group);
+	ASSERT_EQ(0, vsimt_open(&context));
+	EXPECT_STREQ(info_of(kept).device, info_of(vsimt_fd(context)).device);
+	vsimt_close(context);
+
+	must(dup2(other.group, c.group));
+	ASSERT_EQ(0, vsimt_open(&context));
+	EXPECT_STREQ(info_of(kept).device, info_of(vsimt_fd(context)).device);
+	close(kept);
+	EXPECT_EQ(-ENOENT, vsimt_open(&context));
+	EXPECT_SAYS("keep 'vsimt run' running");
 }
 
 CASE(an_unknown_name_lists_the_choices)

@@ -32,6 +32,7 @@ static const struct request {
 	REQUEST(HOST_NEXT, CONTEXT, 32),
 	REQUEST(HOST_DONE, CONTEXT, 32),
 	REQUEST(LOG_READ, CONTEXT, 16),
+	REQUEST(GROUP_JOIN, CONTEXT, 16),
 	REQUEST(CONTEXT_OPEN, GROUP, 8),
 	REQUEST(DEVICE_SET, GROUP, 16),
 	REQUEST(POLICY_SET, GROUP, 272),
@@ -39,6 +40,6 @@ static const struct request {
 	REQUEST(TRACE_STOP, GROUP, 8),
 };
 
-#define NR_REQUESTS 22
+#define NR_REQUESTS ((int)(sizeof(requests) / sizeof(requests[0])))
 
 #endif

@@ -99,24 +99,47 @@ int vsimt_open_group(int group, struct vsimt_context **context)
 	return fd < 0 ? fd : wrap(fd, context);
 }
 
+static int join_group(uint64_t key, struct vsimt_context **context)
+{
+	struct vsimt_group_join join = { .key = key };
+	struct vsimt_context *doorway;
+	int fd = vsimt_open_path(NULL, &doorway);
+
+	if (fd < 0)
+		return fd;
+	fd = vsimt_ioctl(doorway->fd, VSIMT_IOCTL_GROUP_JOIN, &join, NULL);
+	vsimt_close(doorway);
+	if (fd == -ENOENT)
+		return vsimt_fail(ENOENT,
+				  "the group in %s is closed or another user's; keep 'vsimt run' running and the user the same, or unset the variable to use a shared device",
+				  VSIMT_ENV_GROUP);
+	return fd < 0 ? fd : wrap(fd, context);
+}
+
 int vsimt_open(struct vsimt_context **context)
 {
-	const char *number = setting(VSIMT_ENV_GROUP);
+	const char *text = setting(VSIMT_ENV_GROUP);
+	struct vsimt_info info;
+	uint64_t key = 0;
 	char *end;
 	long group;
 	int ret;
 
-	if (!number)
+	if (!text)
 		return vsimt_open_path(NULL, context);
-	group = strtol(number, &end, 10);
-	if (*end || group < 0 || group > INT_MAX)
-		return vsimt_fail(EINVAL, VSIMT_ENV_GROUP "=%s is not a descriptor's number",
-				  number);
+	group = strtol(text, &end, 10);
+	if (end != text && *end == ':')
+		key = strtoull(end + 1, &end, 16);
+	if (*end || group < 0 || group > INT_MAX || (!key && strchr(text, ':')))
+		return vsimt_fail(EINVAL, VSIMT_ENV_GROUP "=%s is not NUMBER or NUMBER:KEY", text);
+	/* A launcher may have closed the descriptor, and its number may be in use again. */
+	if (key && (vsimt_get_info(group, &info) < 0 || info.group_key != key))
+		return join_group(key, context);
 	ret = vsimt_open_group(group, context);
 	if (ret == -EBADF || ret == -ENOTTY)
 		return vsimt_fail(-ret,
-				  "%s=%s is not an open vsimt group; have the programs between 'vsimt run' and this one keep that descriptor open",
-				  VSIMT_ENV_GROUP, number);
+				  "%s=%s is not an open vsimt group; keep that descriptor open, or set the variable with vsimt_export_group()",
+				  VSIMT_ENV_GROUP, text);
 	return ret;
 }
 
@@ -152,10 +175,17 @@ int vsimt_stop_trace(int group)
 
 int vsimt_export_group(int group)
 {
-	char number[16];
+	struct vsimt_info info;
+	int ret = vsimt_get_info(group, &info);
+	char text[32];
 
-	snprintf(number, sizeof(number), "%d", group);
-	if (fcntl(group, F_SETFD, 0) || setenv(VSIMT_ENV_GROUP, number, 1))
+	if (ret < 0)
+		return ret;
+	if (!info.group_key)
+		return vsimt_fail(ENOTTY, "descriptor %d is a context, not a group", group);
+	/* A fixed width, since the environment's size moves the stack of a repeatable run. */
+	snprintf(text, sizeof(text), "%d:%016llx", group, (unsigned long long)info.group_key);
+	if (fcntl(group, F_SETFD, 0) || setenv(VSIMT_ENV_GROUP, text, 1))
 		return vsimt_fail(errno, "cannot export descriptor %d: %m", group);
 	return 0;
 }
