@@ -29,6 +29,12 @@ static bool behaved(struct vsimt_instance *instance)
 	return false;
 }
 
+/* An idle device's clock passes VSIMT_MAX_CYCLES within months, so only the distance counts. */
+static u64 within_range(u64 cycle, u64 now)
+{
+	return cycle - now > VSIMT_MAX_CYCLES ? VSIMT_NEVER : cycle;
+}
+
 /* After pick(). False if the policy was evicted for its answer. */
 static bool accept_pick(struct vsimt_instance *instance, s64 answer, u64 *until)
 {
@@ -52,8 +58,7 @@ static bool accept_pick(struct vsimt_instance *instance, s64 answer, u64 *until)
 					     *until);
 			return false;
 		}
-		if (*until > VSIMT_MAX_CYCLES)
-			*until = VSIMT_NEVER;
+		*until = within_range(*until, policies->now);
 	}
 	vsimt_instance_forget_question(instance);
 	return true;
@@ -91,8 +96,7 @@ u64 vsimt_policies_schedule(struct vsimt_policies *policies, u64 now,
 			memset(contexts[i]->grant, 0, sizeof(contexts[i]->grant));
 		again = instance->ops->context.schedule(vsimt_instance_env(instance));
 	} while (!accept_schedule(instance, again));
-	/* A time beyond the clock's range is never. */
-	return again > VSIMT_MAX_CYCLES && now < VSIMT_MAX_CYCLES ? VSIMT_NEVER : again;
+	return within_range(again, now);
 }
 
 int vsimt_policies_pick_grid(struct vsimt_policies *policies, u64 now,

@@ -21,6 +21,7 @@ struct bench {
 /* What the policy below does, and what it has seen. */
 static struct {
 	u64 order;
+	u64 idle_cycles;
 	u64 count_at_exit;
 	u64 heard[3];
 	int exits;
@@ -61,6 +62,8 @@ static void probe_block(struct vsimt_env *env, const struct vsimt_grid_view *gri
 /* Each call about a grid names the next option, until there is none. */
 static s64 probe_pick(struct vsimt_env *env, const struct vsimt_grid_view *grid)
 {
+	if (probe.idle_cycles)
+		return VSIMT_IDLE_UNTIL(env->now + probe.idle_cycles);
 	return vsimt_grid_scratch(env, grid)->word[0]++;
 }
 
@@ -173,6 +176,26 @@ static void a_wrong_order_evicts(struct kunit *test)
 	}
 }
 
+static u64 idles_until(struct bench *bench, u64 now, u64 cycles)
+{
+	static const struct vsimt_option option = { 0, 1 };
+	u64 until = 0;
+
+	probe.idle_cycles = cycles;
+	mutex_lock(&bench->lock);
+	vsimt_policies_pick_sm(bench->policies, now, &bench->grid, &option, 1, &until);
+	mutex_unlock(&bench->lock);
+	return until;
+}
+
+static void idling_ends_on_time_on_an_old_device(struct kunit *test)
+{
+	u64 late = 2 * VSIMT_MAX_CYCLES;
+
+	KUNIT_EXPECT_EQ(test, idles_until(test->priv, late, 100), late + 100);
+	KUNIT_EXPECT_EQ(test, idles_until(test->priv, late, VSIMT_MAX_CYCLES + 1), VSIMT_NEVER);
+}
+
 static void scratch_lasts_for_one_activation(struct kunit *test)
 {
 	struct bench *bench = test->priv;
@@ -273,6 +296,7 @@ static void orders_are_permutations(struct kunit *test)
 static struct kunit_case policy_cases[] = {
 	KUNIT_CASE(a_wrong_answer_evicts),
 	KUNIT_CASE(a_wrong_order_evicts),
+	KUNIT_CASE(idling_ends_on_time_on_an_old_device),
 	KUNIT_CASE(scratch_lasts_for_one_activation),
 	KUNIT_CASE(ticks_and_events_arrive),
 	KUNIT_CASE(bad_tables_are_refused),
