@@ -121,6 +121,8 @@ static void changing_a_device(struct __test_metadata *_metadata)
 		strcpy(policy.spec, info.name);
 		EXPECT_LT(0, fail_each(c.group, VSIMT_IOCTL_POLICY_SET, &policy, NULL))
 			TH_LOG("%s", info.name);
+		/* One that ticks would keep the engine busy for the rest of the test. */
+		must(vsimt_set_policy(c.group, info.level, "default"));
 	}
 }
 
