@@ -20,10 +20,11 @@
  * wrong kind gives ENOTTY. New descriptors are close-on-exec. A context ends
  * when its last descriptor is closed and its last mapping is gone.
  *
- * Structs have one layout for 32 and 64 bits, and grow at their end. The
- * driver reads a short one as if it ended in zeros, and refuses a long one
- * with E2BIG unless the excess is zero. Unknown flags and padding that is not
- * zero give EINVAL. Pointers travel as __u64.
+ * Structs have one layout for 32 and 64 bits, and grow at their end; a shape
+ * and a trace record, which lie among other things, never do. The driver reads
+ * a short struct as if it ended in zeros, and refuses a long one with E2BIG
+ * unless the excess is zero. Unknown flags and padding that is not zero give
+ * EINVAL. Pointers travel as __u64.
  *
  * A field named ``why`` is zero or points to VSIMT_WHY_SIZE bytes, which on
  * failure receive a NUL-ended sentence that names the cause.
@@ -413,12 +414,14 @@ struct vsimt_group_join {
  * @workers: threads that run SMs
  * @lockstep: 1 for the lockstep clock, 0 for the live one
  * @pad: zero
+ * @why: see the rules
  */
 struct vsimt_device_set {
 	__u32 mask;
 	__u32 workers;
 	__u32 lockstep;
 	__u32 pad;
+	__u64 why;
 };
 
 /**
@@ -496,8 +499,8 @@ struct vsimt_trace_start {
  * @why: see the rules
  *
  * On a shared device, a priority or weight better than the default needs
- * CAP_SYS_NICE (EACCES), as does changing a weight or partition that an
- * administrator has set.
+ * CAP_SYS_NICE (EACCES), as does changing anything that an administrator has
+ * set.
  */
 struct vsimt_context_set {
 	__u32 mask;
@@ -791,7 +794,7 @@ struct vsimt_host {
 /**
  * struct vsimt_log_read - take the context's printf and assert records
  * @data: where to put them; vsimt_isa.h has their format
- * @size: in: bytes at @data, ENOSPC if fewer than the log holds; out: bytes given
+ * @size: in: bytes at @data; out: bytes given, or with ENOSPC the bytes needed
  * @dropped: out: records lost to a full log since the last call
  */
 struct vsimt_log_read {

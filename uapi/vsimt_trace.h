@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-/* Why a block has not started, as X(NAME, "key", meaning). */
+/* Why a block has not started, as X(NAME, "key", meaning). The list only grows at its end. */
 #define VSIMT_WAIT_REASONS(X) \
 	X(STREAM, "stream", "earlier work in its stream, or the NULL stream's rule") \
 	X(QUEUE, "queue", "another grid is at the head of the queue") \
@@ -148,9 +148,9 @@ struct vsimt_trace_issue {
  * struct vsimt_trace_record - 192 bytes; all times are device cycles
  * @type: &enum vsimt_trace_type
  * @flags: CTA: VSIMT_TRACE_CTA_*
- * @count: CTA: the block's warps; NAME: bytes; COUNTERS: values; ISSUES: entries
- * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS: the place
- *         of the first byte or value in the whole
+ * @count: CTA: the block's warps; NAME: bytes; COUNTERS, WAITS: values; ISSUES: entries
+ * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS, WAITS: the
+ *         place of the first byte or value in the whole
  * @pad: zero
  * @context: the context's number on its device
  * @stream: the stream's handle

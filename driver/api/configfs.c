@@ -7,6 +7,7 @@
 #include "api/configfs.h"
 #include "api/node.h"
 #include "core/profile.h"
+#include "core/why.h"
 #include "sched/device.h"
 
 struct draft {
@@ -150,15 +151,14 @@ static int enable(struct draft *draft)
 
 static ssize_t draft_enable_store(struct config_item *item, const char *text, size_t count)
 {
-	struct draft *draft;
+	struct draft *draft = lock_draft(item);
 	int err = 0;
 	bool on;
 
-	if (kstrtobool(text, &on))
-		return -EINVAL;
-	draft = lock_draft(item);
 	draft->why[0] = '\0';
-	if (on)
+	if (kstrtobool(text, &on))
+		err = vsimt_refuse(draft->why, -EINVAL, "enable takes 0 or 1");
+	else if (on)
 		err = enable(draft);
 	else
 		disable(draft);

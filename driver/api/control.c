@@ -87,11 +87,13 @@ int vsimt_ioctl_device_set(struct vsimt_call *call)
 	struct vsimt_device *device = call->file->device;
 	int err = 0;
 
-	if (set->mask & ~(VSIMT_DEVICE_SET_WORKERS | VSIMT_DEVICE_SET_CLOCK) || set->pad ||
-	    set->lockstep > 1)
+	if (set->mask & ~(VSIMT_DEVICE_SET_WORKERS | VSIMT_DEVICE_SET_CLOCK) || set->pad)
 		return -EINVAL;
+	if (set->lockstep > 1)
+		return vsimt_refuse(call->why, -EINVAL, "lockstep is 0 or 1");
 	if (!call->file->node->private)
-		return -EPERM;
+		return vsimt_refuse(call->why, -EPERM,
+				    "only a private device's workers and clock can be set");
 	mutex_lock(&device->lock);
 	if (set->mask & VSIMT_DEVICE_SET_WORKERS)
 		err = vsimt_device_set_workers(device, set->workers, call->why);

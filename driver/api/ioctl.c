@@ -50,7 +50,7 @@ static const struct handler handlers[] = {
 	PLAIN(LOG_READ, log_read, ON_CONTEXT | AFTER_REMOVAL),
 	PLAIN(GROUP_JOIN, group_join, ON_CONTEXT),
 	PLAIN(CONTEXT_OPEN, context_open, ON_GROUP),
-	PLAIN(DEVICE_SET, device_set, ON_GROUP),
+	WITH_WHY(DEVICE_SET, device_set, ON_GROUP),
 	WITH_WHY(POLICY_SET, policy_set, ON_GROUP),
 	PLAIN(TRACE_START, trace_start, ON_GROUP),
 	PLAIN(TRACE_STOP, trace_stop, ON_GROUP | AFTER_REMOVAL),

@@ -71,6 +71,12 @@ struct vsimt_context {
 	wait_queue_head_t wait;
 };
 
+/* The errno of a context that has ended with @code. */
+static inline int vsimt_fault_errno(u32 code)
+{
+	return code == VSIMT_FAULT_REMOVED ? -ENODEV : -EIO;
+}
+
 /* These take the device's lock. */
 struct vsimt_context *vsimt_context_create(struct vsimt_device *device, struct vsimt_group *group);
 void vsimt_context_close(struct vsimt_context *context);

@@ -34,7 +34,7 @@ static void fill_result(struct vsimt_context *context, struct vsimt_waiter *wait
 	struct vsimt_device *device = context->device;
 
 	if (context->fault.code)
-		result = context->fault.code == VSIMT_FAULT_REMOVED ? -ENODEV : -EIO;
+		result = vsimt_fault_errno(context->fault.code);
 	if (result == -EBUSY && !waiter->passive)
 		vsimt_clock_spend(&device->clock, device->profile.query_cycles);
 	waiter->result = result;

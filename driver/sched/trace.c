@@ -145,7 +145,7 @@ static void describe_grid(struct vsimt_trace_op *op, const struct vsimt_grid *gr
 {
 	const struct vsimt_job *job = grid->job;
 
-	if (grid->job->stream->state == VSIMT_STREAM_GRID)
+	if (job->stream->state == VSIMT_STREAM_GRID)
 		op->eligible = grid->view.eligible;
 	if (grid->view.placed) {
 		op->start = grid->start;

@@ -85,8 +85,8 @@ int vsimt_context_status(const struct vsimt_context *context, char *why)
 
 	if (!code)
 		return 0;
-	return vsimt_refuse(why, code == VSIMT_FAULT_REMOVED ? -ENODEV : -EIO,
-			    "the context has ended: %s", vsimt_fault_meanings[code]);
+	return vsimt_refuse(why, vsimt_fault_errno(code), "the context has ended: %s",
+			    vsimt_fault_meanings[code]);
 }
 
 /*

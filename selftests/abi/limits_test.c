@@ -190,11 +190,15 @@ CASE(contexts_of_a_user)
 {
 	struct vsimt_context *extra;
 	struct client first;
+	int group;
 
 	set_limit("max_contexts", 2);
 	become(ALICE);
 	first = open_shared();
-	open_in(must(vsimt_attach_device(first.context)));
+	group = must(vsimt_attach_device(first.context));
+	open_in(group);
+	EXPECT_EQ(-EDQUOT, vsimt_open_group(group, &extra));
+	EXPECT_SAYS("max_contexts");
 	EXPECT_EQ(-EDQUOT, vsimt_open_path(VSIMT_DEFAULT_DEVICE, &extra));
 	EXPECT_SAYS("max_contexts");
 	close_client(&first);
@@ -225,7 +229,8 @@ CASE(workers)
 	EXPECT_EQ(-EDQUOT, make_device(&profile, 0, 3));
 	EXPECT_SAYS("max_workers");
 	group = must(make_device(&profile, 0, 2));
-	EXPECT_EQ(-EDQUOT, vsimt_set_workers(group, 3));
+	EXPECT_EQ(-EDQUOT, vsimt_set_workers(group, 4));
+	EXPECT_SAYS("4 workers exceed max_workers");
 	EXPECT_EQ(2, info_of(group).workers);
 }
 

@@ -126,6 +126,7 @@ def test_configfs_names_each_mistake() -> None:
     with draft() as folder:
         fields = (folder / "fields").read_text()
         for file, text, reason in (("profile", "v99", "the choices are toy"),
+                                   ("enable", "maybe", "0 or 1"),
                                    ("fields", "sms=4 smz=3", "smz: no such field"),
                                    ("fields", "sms=many", "sms: expected"),
                                    ("fields", "carveout_kib=1,,2", "carveout_kib: expected")):

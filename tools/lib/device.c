@@ -61,14 +61,14 @@ int vsimt_set_workers(int group, uint32_t workers)
 {
 	struct vsimt_device_set set = { .mask = VSIMT_DEVICE_SET_WORKERS, .workers = workers };
 
-	return vsimt_ioctl(group, VSIMT_IOCTL_DEVICE_SET, &set, NULL);
+	return vsimt_ioctl(group, VSIMT_IOCTL_DEVICE_SET, &set, &set.why);
 }
 
 int vsimt_set_lockstep(int group, int lockstep)
 {
 	struct vsimt_device_set set = { .mask = VSIMT_DEVICE_SET_CLOCK, .lockstep = !!lockstep };
 
-	return vsimt_ioctl(group, VSIMT_IOCTL_DEVICE_SET, &set, NULL);
+	return vsimt_ioctl(group, VSIMT_IOCTL_DEVICE_SET, &set, &set.why);
 }
 
 int vsimt_set_policy(int group, enum vsimt_policy_level level, const char *spec)

@@ -84,7 +84,8 @@ static const char *meaning(int error)
 	case ENOTTY:
 		return "the descriptor is not of the kind that this call takes";
 	case EDQUOT:
-		return "past a limit in /sys/module/vsimt/parameters";
+		/* Only the calls that open a context meet a limit and have no why. */
+		return "this user has reached max_contexts";
 	case ETIMEDOUT:
 		return "the deadline has passed";
 	default:
