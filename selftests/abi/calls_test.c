@@ -73,15 +73,44 @@ CASE(structs_may_be_longer_or_shorter)
 	EXPECT_EQ(NOWHERE, shorter.why);
 }
 
-/* The numbers hold the sizes, so this pins both, for 32 and 64 bits. */
-CASE(numbers_never_change)
+/* A number holds its struct's size, which alone may change, and only upwards. */
+TEST(numbers_never_change)
 {
 	for (int i = 0; i < NR_REQUESTS; i++) {
-		EXPECT_EQ(requests[i].first_size, _IOC_SIZE(requests[i].number))
+		size_t first_size = _IOC_SIZE(requests[i].first_number);
+
+		EXPECT_EQ(requests[i].first_number, resized(requests[i].number, first_size))
+			TH_LOG("%s", requests[i].name);
+		EXPECT_LE(first_size, _IOC_SIZE(requests[i].number))
 			TH_LOG("%s", requests[i].name);
 	}
-	EXPECT_EQ(VSIMT_OP_MIN_SIZE, sizeof(struct vsimt_op));
+}
+
+#define EXPECT_AT(offset, type, member) EXPECT_EQ(offset, offsetof(struct vsimt_##type, member))
+
+/* The last member of each as first released, which moves if anything is put before it. */
+TEST(structs_and_lists_grow_only_at_their_end)
+{
+	EXPECT_AT(80, info, group_key);
+	EXPECT_AT(32, limit, value);
+	EXPECT_AT(552, policy_info, module);
+	EXPECT_AT(376, stats, counters.bank_conflicts);
+	EXPECT_AT(248, sm_stats, counters.bank_conflicts);
+	EXPECT_AT(72, fault, name);
+	EXPECT_AT(604, profile, dram_turn_bytes);
+	EXPECT_AT(120, op, launch.envreg);
+	EXPECT_AT(64, op, copy.src_pitch);
+	EXPECT_AT(64, trace_record, cta.wait);
+	EXPECT_AT(152, trace_record, op.limiters);
+	EXPECT_AT(71, trace_record, issues[1].stall);
 	EXPECT_EQ(192, sizeof(struct vsimt_trace_record));
+	EXPECT_EQ(9, VSIMT_QUERY_BPF_MISSING);
+	EXPECT_EQ(3, VSIMT_LEVEL_WARP);
+	EXPECT_EQ(12, VSIMT_FAULT_STRANDED);
+	EXPECT_EQ(9, VSIMT_OP_DELAY);
+	EXPECT_EQ(2, VSIMT_SYNC_SEQ);
+	EXPECT_EQ(12, VSIMT_WAIT_DISPATCH);
+	EXPECT_EQ(6, VSIMT_TRACE_ISSUES);
 }
 
 CASE(a_bad_why_pointer_hides_no_error)
