@@ -146,7 +146,10 @@ static void take_option(struct job *job, const struct word_list *args, size_t *i
 		job->stop = strstr(arg, "ptx") ? "-ptx" : "-c";
 	} else if (is_option(arg, ARCH_OPTIONS " " CUDART_OPTIONS)) {
 		value_of(args, i);
-	} else if (is_option(arg, "-rdc --relocatable-device-code -dc -dlink")) {
+	} else if (is_option(arg, "-rdc --relocatable-device-code")) {
+		if (strcmp(value_of(args, i), "false"))
+			errx(CLI_EXIT_USAGE, "%s needs nvcc", arg);
+	} else if (is_option(arg, "-dc -dlink")) {
 		errx(CLI_EXIT_USAGE, "%s needs nvcc", arg);
 	} else if (is_option(arg, "-lineinfo --generate-line-info -G")) {
 		add(&job->device, "-gline-directives-only");

@@ -9,7 +9,7 @@ MAINTAINER ?= The vsimt authors <root@localhost>
 
 docs: packages-docs
 	$(Q)VSIMT_VERSION=$(VERSION) KERNEL_SOURCE="$$(tools/vm/kernel source)" \
-		sphinx-build -q -W --keep-going -d build/doctrees Documentation build/html
+		sphinx-build -q -E -W --keep-going -d build/doctrees Documentation build/html
 
 # Documentation/man/NAME.N.rst becomes manN/NAME.N.
 man_page = build/share/man/man$(subst .,,$(suffix $(1)))/$(1)
