@@ -17,6 +17,7 @@ check_fails "an unknown compiler" "nvcc or clang" env VSIMT_CC=gcc vsimt cc a.cu
 check_fails "a missing compiler" "absent: No such file" vsimt cc --clang=absent a.cu
 check_fails "a missing value" "-o needs a value" vsimt cc --clang a.cu -o
 check_fails "separate compilation" "needs nvcc" vsimt cc --clang -rdc=true a.cu
+check_fails "declining it is no error" "absent.cu" vsimt cc --clang -rdc=false absent.cu
 echo '__managed__ int x; __global__ void k() { x++; }' >managed.cu
 check_fails "a __managed__ variable" "need nvcc" vsimt cc --clang managed.cu
 check_fails "a missing source" "absent.cu" vsimt cc --clang absent.cu
