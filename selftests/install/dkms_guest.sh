@@ -52,8 +52,6 @@ deb)
 	;;
 clone)
 	provide_kernel "$(uname -r)" "$VSIMT_KDIR"
-	# The package has shown that these sources compile here, which is most of the time.
-	echo "MAKE[0]='cp $VSIMT_MODULE_DIR/vsimt.ko .'" >/etc/dkms/vsimt.conf
 	make -C clone install
 	serves_a_user "$2"
 	make -C clone uninstall
