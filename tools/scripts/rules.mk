@@ -7,7 +7,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SECONDARY:
 
 Q := $(if $(filter 1,$(V)),,@)
-say = @mkdir -p $(@D); printf '  %-7s %s\n' '$(1)' '$@'
+silent := $(findstring s,$(firstword -$(MAKEFLAGS)))
+say = @mkdir -p $(@D)$(if $(silent),,; printf '  %-7s %s\n' '$(1)' '$@')
 
 # For the targets that newcomers type, unless they chose a number of jobs themselves.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
