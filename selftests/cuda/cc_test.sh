@@ -34,6 +34,10 @@ check "clang builds C and CUDA together" env TMPDIR="$tmp/scratch" \
 ./a.out
 check_equal "the program finds its runtime" 42 $?
 check_equal "no temporary file is left" "" "$(ls -A scratch)"
+check "an old Makefile's options" vsimt cc --clang -std=c++11 -Xptxas -v --ptxas-options=-v \
+	-DVALUE=1 "a folder/main.cu" part.c -lcuda -lcudart_static -o old
+./old
+check_equal "its program runs" 3 $?
 vsimt cc --clang -ptx -DVALUE=1 "a folder/main.cu"
 check_match "-ptx" '\.entry _Z6kernelPf' "$(<main.ptx)"
 finish

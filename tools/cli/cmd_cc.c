@@ -14,8 +14,8 @@ static const char help[] =
 	"  --clang[=PROGRAM]   use clang and vsimt's headers; so does " ENV_COMPILER "=clang\n"
 	"  --show              print each command\n\n"
 	"Other options are nvcc's. With clang, -o, -c, -ptx, -lineinfo, -std, -Xcompiler,\n"
-	"-Xlinker, --default-stream and --use_fast_math are translated, -arch, -gencode and\n"
-	"-cudart are ignored, and the rest go to clang as they are.\n";
+	"-Xlinker, --default-stream and --use_fast_math are translated, -arch, -gencode,\n"
+	"-cudart and -Xptxas are ignored, and the rest go to the compiler as they are.\n";
 
 /**
  * struct job - a build with clang
@@ -144,7 +144,7 @@ static void take_option(struct job *job, const struct word_list *args, size_t *i
 		job->output = value_of(args, i);
 	} else if (is_option(arg, "-c --compile -ptx --ptx")) {
 		job->stop = strstr(arg, "ptx") ? "-ptx" : "-c";
-	} else if (is_option(arg, ARCH_OPTIONS " " CUDART_OPTIONS)) {
+	} else if (is_option(arg, ARCH_OPTIONS " " CUDART_OPTIONS " -Xptxas --ptxas-options")) {
 		value_of(args, i);
 	} else if (is_option(arg, "-rdc --relocatable-device-code")) {
 		if (strcmp(value_of(args, i), "false"))
@@ -198,9 +198,9 @@ static const char *scratch_file(const char *suffix)
 
 static void start_command(struct word_list *command, const struct job *job, const char *source)
 {
-	add(command, job->clang, "-isystem", cli_prefix_path("lib/vsimt/include"));
-	if (has_suffix(source, ".c"))
-		add(command, "-x", "c");
+	/* As with nvcc, C is the host compiler's job. clang refuses much old C that gcc takes. */
+	add(command, has_suffix(source, ".c") ? "cc" : job->clang, "-isystem",
+	    cli_prefix_path("lib/vsimt/include"));
 	/* The path keeps clang from a toolkit, whose version would override the one given here. */
 	if (has_suffix(source, ".cu"))
 		add(command, "--cuda-path=/dev/null", "--cuda-gpu-arch=sm_75", "-nocudainc",
@@ -267,7 +267,7 @@ static void link_program(const struct job *job)
 			word = scratch_file(".o");
 			compile(job, job->sources.items[next++], word);
 		}
-		if (strcmp(word, "-lcudart"))
+		if (!is_option(word, "-lcudart -lcudart_static -lcuda"))
 			add(&command, word);
 	}
 	/* Only vsimt's runtime reads bare PTX, so the program may as well know where that is. */
