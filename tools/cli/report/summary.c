@@ -85,8 +85,8 @@ static void print_dram(const struct view *view, const struct totals *totals)
 	double mb_per_s = bytes / totals->cycles * profile->clock_mhz;
 
 	if (mb_per_s >= NOTABLE_DRAM * profile->dram_mb_per_s)
-		fprintf(view->file, "    DRAM       %.0f GB/s, %.0f%% of its peak\n", mb_per_s / 1000,
-			100 * mb_per_s / profile->dram_mb_per_s);
+		fprintf(view->file, "    DRAM       %.0f GB/s, %.0f%% of its peak\n",
+			mb_per_s / 1000, 100 * mb_per_s / profile->dram_mb_per_s);
 }
 
 static void print_waits(const struct view *view, const struct totals *totals)
