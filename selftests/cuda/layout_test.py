@@ -20,16 +20,14 @@ def output(*command: str, text: str = "") -> str:
 
 def toolkit() -> tuple[Path, int]:
     """The folder of its headers, and its CUDART_VERSION."""
-    nvcc = shutil.which("nvcc")
-    if not nvcc:
+    if not shutil.which("nvcc"):
         raise tap.Skip("nvcc is not installed")
-    top = Path(nvcc).resolve().parent.parent
-    for folder in [*top.glob("targets/*/include"), top / "include", Path("/usr/include")]:
-        header = folder / "cuda_runtime_api.h"
-        found = header.exists() and re.search(r"CUDART_VERSION +(1[23]\d+)", header.read_text())
-        if found:
-            return folder, int(found[1])
-    raise tap.Skip("the toolkit is neither version 12 nor 13")
+    header = next(path for path in map(Path, output("nvcc", "-M", "-x", "cu", "/dev/null").split())
+                  if path.name == "cuda_runtime_api.h")
+    found = re.search(r"CUDART_VERSION +(1[23]\d+)", header.read_text())
+    if not found:
+        raise tap.Skip("the toolkit is neither version 12 nor 13")
+    return header.parent.resolve(), int(found[1])
 
 
 def expressions(version: int) -> list[str]:
