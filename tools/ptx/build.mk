@@ -6,7 +6,7 @@ PTX_SOURCES := $(filter-out %/load.c,$(wildcard tools/ptx/*.c)) $(PTX_GENERATED)
 
 build/gen/ptx/grammar.c build/gen/ptx/grammar.h &: tools/ptx/grammar.y | packages-build
 	$(call say,BISON)
-	$(Q)bison -Wall -Werror -d -o $(@D)/grammar.c $<
+	$(Q)bison -Wall $(WERROR) -d -o $(@D)/grammar.c $<
 
 build/gen/ptx/lexer.c: tools/ptx/lexer.l | packages-build
 	$(call say,FLEX)

@@ -186,7 +186,9 @@ static void write_table(FILE *file, const struct ptx_tables *tables, size_t n)
 int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size_t *size)
 {
 	struct file_header header = {
-		FILE_MAGIC, FILE_VERSION, VSIMT_ISA_VERSION, PTX_COUNT(layouts), 0,
+		.version = FILE_VERSION,
+		.isa_version = VSIMT_ISA_VERSION,
+		.nr_tables = PTX_COUNT(layouts),
 	};
 	char *buffer = NULL;
 	FILE *file = open_memstream(&buffer, size);
@@ -194,6 +196,7 @@ int vsimt_ptx_store(const struct vsimt_ptx_module *module, void **contents, size
 
 	if (!file)
 		return -ENOMEM;
+	memcpy(header.magic, FILE_MAGIC, sizeof(header.magic));
 	fwrite(&header, sizeof(header), 1, file);
 	for (size_t n = 0; n < PTX_COUNT(layouts); n++)
 		write_table(file, ptx_tables_of(module), n);

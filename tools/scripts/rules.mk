@@ -17,7 +17,8 @@ CCACHE := $(shell command -v ccache)
 export CCACHE_NOHASHDIR := 1
 
 CFLAGS ?= -O2 -g
-WERROR ?= -Werror
+# A newer compiler's warning fails the tests, but does not keep anyone from installing.
+WERROR ?= $(if $(filter test%,$(MAKECMDGOALS)),-Werror)
 FUZZ_CC ?= clang-19
 
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DVSIMT_VERSION='"$(VERSION)"' \
@@ -106,7 +107,7 @@ test = $(eval TESTS += $(addsuffix :$(1),$(2)))$(eval needs-$(1) += $(1) $(3))
 # $(call kselftest,INPUTS,KERNELS[,LINK FLAGS]): named after its first C file.
 kselftest_name = build/$(basename $(firstword $(1)))
 kselftest = $(call program,$(kselftest_name),$(1),$(3))$(call test,$(kselftest_name),$(2))$\
-	    $(eval $(call objects,$(filter %.c,$(1))): | build/gen/kselftest_harness.h)
+	    $(eval $(call objects,$(filter selftests/%.c,$(1))): | build/gen/kselftest_harness.h)
 
 $(call cflags,selftests/,-Wno-sign-compare -Wno-unused-parameter -Wno-missing-field-initializers)
 # The harness's fixtures use setjmp.
