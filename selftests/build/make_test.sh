@@ -4,7 +4,7 @@
 # Building demands less than testing does, and changes nothing of the kernel's.
 . selftests/lib/tap.sh
 
-unset WERROR
+unset WERROR ONLY
 make --dry-run --always-make tools >"$tmp/tools"
 make --dry-run --always-make test-programs >"$tmp/tests"
 
