@@ -38,6 +38,13 @@ check "an old Makefile's options" vsimt cc --clang -std=c++11 -Xptxas -v --ptxas
 	-DVALUE=1 "a folder/main.cu" part.c -lcuda -lcudart_static -o old
 ./old
 check_equal "its program runs" 3 $?
+cat >root.cu <<'END'
+extern "C" double rsqrt(double) noexcept { return 10; }
+__global__ void kernel(float *x) { *x = rsqrtf(*x) + rsqrt(2.0); }
+int main() { return rsqrt(1.0) + rsqrtf(0.25f); }
+END
+vsimt cc --clang root.cu -o root && ./root
+check_equal "the host has rsqrt(), whether or not libm does" 12 $?
 vsimt cc --clang -ptx -DVALUE=1 "a folder/main.cu"
 check_match "-ptx" '\.entry _Z6kernelPf' "$(<main.ptx)"
 finish

@@ -135,6 +135,6 @@ using ::fma;
 using ::fmaf;
 }
 
-/* nvcc has these on the host too, where libm does not. */
-static inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
-static inline double rsqrt(double x) { return 1 / __builtin_sqrt(x); }
+/* nvcc has these on the host too. As templates, they yield to those of a libm that has them. */
+template <int = 0> inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
+template <int = 0> inline double rsqrt(double x) { return 1 / __builtin_sqrt(x); }
