@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 kernel = Path(os.environ["KERNEL_SOURCE"])
-sys.path.insert(0, str(kernel / "Documentation/sphinx"))
+sys.path[:0] = [str(kernel / "Documentation/sphinx"), str(kernel / "tools/lib/python")]
 sys.dont_write_bytecode = True
 
 project = "vsimt"
