@@ -56,8 +56,7 @@ def test_bandwidth_is_within_20_percent() -> None:
 def test_six_warps_saturate_gtx280() -> None:
     five, six, twelve = (float(row[-1]) for row in
                          run(["--profile", "gtx280"], "chain", "5", "6", "12")[1:])
-    # The code around the chain adds up to 0.1, depending on the compiler.
-    assert five > 4.7 and six <= 4.1 and twelve <= 4.1, (five, six, twelve)
+    assert five > 4.7 and six < 4.1 and twelve < 4.1, (five, six, twelve)
 
 
 def nearest(policy: str) -> Any:

@@ -5,7 +5,8 @@
  */
 #include "../program.h"
 
-#define LINKS 1024
+/* Enough that the code around the chain, which differs by compiler, does not count. */
+#define LINKS 4096
 
 __global__ void chain(float x, float *results, int *cycles)
 {
