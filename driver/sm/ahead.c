@@ -39,6 +39,20 @@ static __always_inline void consider(const struct vsimt_scheduler *scheduler,
 		best->rest &= ~scheduler->by_unit[unit];
 }
 
+/* Issue the instruction of the warp at @slot if it has no event, or else only pick it. */
+static __always_inline bool try_pass(const struct vsimt_rules *rules,
+				     struct vsimt_scheduler *scheduler, size_t slot, u64 now)
+{
+	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
+
+	if (unlikely(vsimt_entry_kind(warp->cursor))) {
+		scheduler->picked = slot;
+		return false;
+	}
+	pass(&rules->costs[scheduler->cost[slot]], scheduler, warp, slot, now);
+	return true;
+}
+
 /* Run ahead under a policy of keys, whose flags are masks like those of the rules. */
 static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler,
 				      u64 limit, u64 greedy, u64 yields, u64 rotate)
@@ -47,7 +61,7 @@ static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_schedule
 	struct election best = { .slot = scheduler->last ? __builtin_ctzll(scheduler->last) : 0 };
 	u32 count;
 
-	scheduler->moved = U64_MAX;
+	scheduler->lined_up = false;
 	for (count = 0;; count++) {
 		u64 after = vsimt_scheduler_after(scheduler) & rotate;
 
@@ -60,10 +74,8 @@ static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_schedule
 			consider(scheduler, &best, __builtin_ctzll(best.rest & after ?: best.rest));
 		if (best.cycle >= limit)
 			break;
-		if (!pass(sm, rules, scheduler, best.slot, best.cycle, &limit)) {
-			scheduler->picked = best.slot;
+		if (!try_pass(rules, scheduler, best.slot, best.cycle))
 			break;
-		}
 	}
 	note_progress(sm, scheduler, count, best.cycle);
 }
@@ -103,7 +115,7 @@ static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler
 	u32 count = 0;
 	int slot;
 
-	scheduler->moved = U64_MAX;
+	scheduler->lined_up = false;
 	if (scheduler->parked || sm->watch)
 		until = min(until, end_of_turn(sm, scheduler->view.index));
 	while ((survey.cycle = next_chance(scheduler)) < until) {
@@ -111,10 +123,8 @@ static noinline void walk(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler
 		slot = vsimt_sm_choose(sm, scheduler, &survey);
 		if (slot < 0)
 			continue;
-		if (!pass(sm, sm->rules, scheduler, slot, survey.cycle, NULL)) {
-			scheduler->picked = slot;
+		if (!try_pass(sm->rules, scheduler, slot, survey.cycle))
 			break;
-		}
 		vsimt_scheduler_file(scheduler, slot);
 		count++;
 	}
@@ -127,24 +137,35 @@ static __always_inline bool is_crowded(const struct vsimt_scheduler *scheduler)
 	       vsimt_count_bits(scheduler->due) <= VSIMT_LINEUP;
 }
 
+/* Go on until the next issue is too late, or is picked and has an event that needs its turn. */
+static __always_inline void go_on(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 until)
+{
+	const struct vsimt_rules *rules = sm->rules;
+
+	if (unlikely(scheduler->governed || scheduler->owed) && scheduler->due) {
+		walk(sm, scheduler, until);
+		return;
+	}
+	do {
+		if (!scheduler->due)
+			scheduler->next = max(scheduler->later, scheduler->since);
+		else if (is_crowded(scheduler))
+			ON_THIS_PATH(run_lineup)(sm, scheduler, horizon(sm, scheduler, until));
+		else if (rules->greedy && !(rules->yields | rules->rotate))
+			run_greedily(sm, scheduler, horizon(sm, scheduler, until));
+		else
+			run_by_flags(sm, scheduler, horizon(sm, scheduler, until));
+	} while (scheduler->picked >= 0 && pass_event(sm, scheduler));
+}
+
 /* Issue all that comes before @until. */
 void ON_THIS_PATH(issue)(struct vsimt_sm *sm, u64 until)
 {
-	const struct vsimt_rules *rules = sm->rules;
 	struct vsimt_scheduler *scheduler;
 
 	while ((scheduler = whose_turn(sm, until))) {
 		if (scheduler->picked >= 0)
 			issue(sm, scheduler, scheduler->picked, scheduler->next);
-		if (!scheduler->due)
-			scheduler->next = max(scheduler->later, scheduler->since);
-		else if (unlikely(scheduler->governed || scheduler->owed))
-			walk(sm, scheduler, until);
-		else if (is_crowded(scheduler))
-			ON_THIS_PATH(run_lineup)(sm, scheduler, horizon(sm, scheduler, until));
-		else if (likely(rules->greedy && !(rules->yields | rules->rotate)))
-			run_greedily(sm, scheduler, horizon(sm, scheduler, until));
-		else
-			run_by_flags(sm, scheduler, horizon(sm, scheduler, until));
+		go_on(sm, scheduler, until);
 	}
 }

@@ -16,11 +16,12 @@ static __always_inline void count_issue(const struct vsimt_cost *cost,
 					size_t slot, const union vsimt_entry *entry, u64 now)
 {
 	struct vsimt_counters *counters = &warp->block->cta.counters;
-	u32 issue = cost->issue;
+	u64 issue;
 
 	if (unlikely(scheduler->since >= scheduler->restart) && scheduler->last != BIT_ULL(slot))
 		scheduler->restart = round_up(now + 1, VSIMT_RESTART_CYCLES);
 	vsimt_stall_charge(scheduler, counters, slot, now);
+	issue = cost->issue;
 	scheduler->since = now + issue;
 	counters->issue_cycles += issue;
 	scheduler->last = BIT_ULL(slot);
@@ -32,10 +33,23 @@ static __always_inline void use_unit(const struct vsimt_cost *cost,
 				     struct vsimt_scheduler *scheduler, struct vsimt_warp *warp,
 				     size_t unit, u64 now)
 {
-	u32 interval = cost->interval;
+	u64 interval = cost->interval;
 
 	warp->block->cta.use.busy[unit] += interval;
 	scheduler->unit_free[unit] = now + interval;
+}
+
+/* A due warp has issued, and its next instruction is at @entry. Returns when that wakes. */
+static __always_inline u64 move_on(struct vsimt_scheduler *scheduler, struct vsimt_warp *warp,
+				   size_t slot, const union vsimt_entry *entry, u64 not_before)
+{
+	u64 wake;
+
+	warp->cursor = entry;
+	__builtin_prefetch((void *)entry + VSIMT_HOST_LINE);
+	wake = vsimt_scheduler_queue(scheduler, warp, slot, vsimt_entry_op(warp, entry), not_before);
+	vsimt_scheduler_set_holder(scheduler, slot, vsimt_stamp_reason(wake));
+	return vsimt_stamp_cycle(wake);
 }
 
 /* Waiting for room among the L1 misses, or for the tensor unit, has a reason of its own. */
@@ -87,7 +101,9 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 		return;
 	}
 	vsimt_board_write(warp, op, stamp);
-	vsimt_scheduler_advance(warp, vsimt_stamp(now, 0) + cost->gap);
+	move_on(scheduler, warp, slot, warp->cursor, vsimt_stamp(now, 0) + cost->gap);
+	if (unlikely(scheduler->governed))
+		vsimt_scheduler_file(scheduler, slot);
 }
 
 /* The cycle before which no other scheduler can release this one's warps from a barrier. */
@@ -100,49 +116,46 @@ static __always_inline u64 horizon(const struct vsimt_sm *sm,
 			  sm->rules->barrier_latency);
 }
 
-/*
- * Issue the instruction of the warp at @slot out of turn, or return false if it
- * must wait for that. An arrival at a barrier need not if there is a @limit to lower.
- */
-static __always_inline bool pass(struct vsimt_sm *sm, const struct vsimt_rules *rules,
-				 struct vsimt_scheduler *scheduler, size_t slot, u64 now,
-				 u64 *limit)
+/* Issue an instruction that has no event, out of turn. Returns when its warp next wakes. */
+static __always_inline u64 pass(const struct vsimt_cost *cost, struct vsimt_scheduler *scheduler,
+				struct vsimt_warp *warp, size_t slot, u64 now)
 {
+	const union vsimt_entry *entry = warp->cursor;
+
+	count_issue(cost, scheduler, warp, slot, entry, now);
+	use_unit(cost, scheduler, warp, scheduler->unit[slot], now);
+	vsimt_board_write(warp, (const void *)warp->code + entry->code,
+			  vsimt_stamp(now, 0) + cost->result);
+	return move_on(scheduler, warp, slot, entry + 1, vsimt_stamp(now, 0) + cost->gap);
+}
+
+/* Issue the picked instruction out of turn, if its event allows that. */
+static __always_inline bool pass_event(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler)
+{
+	size_t slot = scheduler->picked;
 	struct vsimt_warp *warp = vsimt_scheduler_warp(scheduler, slot);
 	const union vsimt_entry *entry = warp->cursor;
-	const struct vsimt_decoded *op = vsimt_entry_op(warp, entry);
-	const struct vsimt_cost *cost = &rules->costs[scheduler->cost[slot]];
-	u64 not_before, wake;
+	const struct vsimt_cost *cost = &sm->rules->costs[scheduler->cost[slot]];
+	u64 now = scheduler->next, not_before;
 
-	if (unlikely(vsimt_entry_kind(entry) == VSIMT_EVENT_TENSOR)) {
-		blame_gate(scheduler, slot);
-		not_before = vsimt_tensor_issue(sm, warp, op, now);
-		/* It may have taken other units too, so whoever runs ahead must look again. */
-		scheduler->moved |= BIT_ULL(slot);
-		if (limit)
-			*limit = now;
-		goto counted;
-	}
-	if (unlikely(vsimt_entry_kind(entry))) {
-		if (!limit || vsimt_entry_kind(entry) != VSIMT_SYNC ||
-		    !vsimt_barrier_can_wait(warp))
-			return false;
+	if (vsimt_entry_kind(entry) == VSIMT_SYNC && vsimt_barrier_can_wait(warp)) {
 		vsimt_barrier_count(warp->block, warp->index, VSIMT_SYNC_ARRIVAL, now);
-		if (vsimt_scheduler_park(scheduler))
-			*limit = horizon(sm, scheduler, *limit);
+		vsimt_scheduler_park(scheduler);
+		use_unit(cost, scheduler, warp, scheduler->unit[slot], now);
 		not_before = vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_BARRIER);
+	} else if (vsimt_entry_kind(entry) == VSIMT_EVENT_TENSOR) {
+		blame_gate(scheduler, slot);
+		not_before = vsimt_tensor_issue(sm, warp, vsimt_entry_op(warp, entry), now);
+		/* It may have taken other units too. */
+		scheduler->lined_up = false;
 	} else {
-		vsimt_board_write(warp, op, vsimt_stamp(now, 0) + cost->result);
-		not_before = vsimt_stamp(now, 0) + cost->gap;
+		return false;
 	}
-	use_unit(cost, scheduler, warp, op->unit, now);
-counted:
+	vsimt_sm_exert(sm, VSIMT_ISSUE_EFFORT);
+	sm->work++;
+	scheduler->picked = -1;
 	count_issue(cost, scheduler, warp, slot, entry, now);
-	warp->cursor = entry + 1;
-	__builtin_prefetch((void *)entry + VSIMT_HOST_LINE);
-	wake = vsimt_scheduler_queue(scheduler, warp, slot, vsimt_entry_op(warp, entry + 1),
-				     not_before);
-	vsimt_scheduler_set_holder(scheduler, slot, vsimt_stamp_reason(wake));
+	move_on(scheduler, warp, slot, entry + 1, not_before);
 	return true;
 }
 

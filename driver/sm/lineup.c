@@ -1,34 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Running ahead among many warps, on the vector paths. Which of them issues next is more
- * than the host can predict, so all are compared at once, with no branch.
- *
- * A warp's key is the cycle at which it could issue, then a bit that is clear if the policy
- * would try it before it comes round to the first slot, and then its slot. The least key wins.
- * The warp that has just issued has its key worked out on its own, beside the others.
+ * than the host can predict, so all are compared at once, with no branch. The warp that has
+ * just issued is kept out of that, since its key is known last.
  */
 #include "isa/vector.h"
 #include "sm/issue.h"
 
 #ifndef __CHECKER__
 
-#define SLOT_BITS	6
-#define SECOND_TRY	BIT(SLOT_BITS)
-#define CYCLE_SHIFT	(SLOT_BITS + 1)
-/* Cycles count from the window's start. This one stands for all later. */
-#define FAR		(U16_MAX >> CYCLE_SHIFT)
-
 typedef u16 vec_keys __attribute__((vector_size(2 * VSIMT_LINEUP))) __aligned(2);
-typedef s64 vec_cycles __attribute__((vector_size(32))) __aligned(8);
+typedef s16 vec_slots __attribute__((vector_size(2 * VSIMT_LINEUP)));
+typedef u8 vec_units __attribute__((vector_size(2 * VSIMT_LINEUP)));
 
 static __always_inline vec_keys splat(u16 value)
 {
 	return (vec_keys){} + value;
 }
 
+static __always_inline vec_keys splat_unit(u8 unit)
+{
+	return (vec_keys)((vec_units){} + unit);
+}
+
 static __always_inline vec_keys pick(vec_keys mask, vec_keys a, vec_keys b)
 {
 	return b ^ ((a ^ b) & mask);
+}
+
+static __always_inline vec_keys later(vec_keys a, vec_keys b)
+{
+	return X86_2("vpmaxuw", a, b);
 }
 
 static __always_inline u32 least(vec_keys all)
@@ -41,117 +43,97 @@ static __always_inline u32 least(vec_keys all)
 	return half[0];
 }
 
-static __always_inline u32 key_of(u64 cycle, u64 start)
+/* The key of @cycle, or of the first at which the scheduler can issue. */
+static __always_inline u32 key_from(const struct vsimt_scheduler *scheduler, u64 cycle, u64 start)
 {
-	return min_t(u64, max(cycle, start) - start, FAR) << CYCLE_SHIFT;
+	return vsimt_key_of(max3(cycle, scheduler->since, start) - start);
 }
 
-/* What makes vpshufb take the key of @unit. */
-static __always_inline u16 selector(u32 unit)
-{
-	return unit * 0x202 + 0x100;
-}
-
-/* The keys of four cycles, each in the low bits of its word. */
-static __always_inline vec_keys keys_of(const u64 *cycles, u64 start)
-{
-	vec_cycles wait = *(const vec_cycles *)cycles - (s64)start;
-
-	return (vec_keys)(((wait & (wait > 0)) | (wait > FAR)) << CYCLE_SHIFT);
-}
-
-/* When each unit is free, in both halves. */
-static __always_inline vec_keys unit_keys(const struct vsimt_scheduler *scheduler, u64 start)
-{
-	BUILD_BUG_ON(VSIMT_UNITS != 8);
-	return SHUFFLE(keys_of(scheduler->unit_free, start),
-		       keys_of(scheduler->unit_free + 4, start),
-		       0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28);
-}
-
-static __always_inline void line_up(struct vsimt_scheduler *scheduler, u64 start)
+static noinline void line_up(struct vsimt_scheduler *scheduler, u64 start)
 {
 	struct vsimt_lineup *lineup = &scheduler->lineup;
 	u32 place = 0;
 
-	*(vec_keys *)lineup->wake = splat(U16_MAX);
+	*(vec_keys *)lineup->ready = splat(U16_MAX);
 	*(vec_keys *)lineup->slot = splat(U16_MAX);
 	vsimt_for_each_bit(slot, scheduler->due) {
-		lineup->wake[place] = key_of(vsimt_stamp_cycle(scheduler->wake[slot]), start);
-		lineup->unit[place] = selector(scheduler->unit[slot]);
+		u32 key = key_from(scheduler, vsimt_scheduler_earliest(scheduler, slot), start);
+
+		lineup->ready[place] = key;
+		lineup->unit[place] = scheduler->unit[slot] * 0x101;
 		lineup->slot[place++] = slot;
 	}
-}
-
-/* The low bits of the keys of @slots, when the policy first tries those beyond @after. */
-static __always_inline vec_keys in_order(vec_keys slots, u32 after)
-{
-	return slots | (slots - splat(after + 1)) >> 15 << SLOT_BITS;
-}
-
-static __always_inline vec_keys later(vec_keys a, vec_keys b)
-{
-	return X86_2("vpmaxuw", a, b);
+	scheduler->lined_up = true;
 }
 
 /* At most VSIMT_LINEUP warps are due. */
 void ON_THIS_PATH(run_lineup)(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
 {
-	const vec_keys units = { 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7 };
 	struct vsimt_lineup *lineup = &scheduler->lineup;
 	const struct vsimt_rules *rules = sm->rules;
-	u32 own_try = ~rules->greedy & SECOND_TRY, no_rotation = ~rules->rotate & VSIMT_SLOTS;
-	size_t last = scheduler->last ? __builtin_ctzll(scheduler->last) : VSIMT_SLOTS;
-	u64 start = rules->start, now;
-	u32 since = key_of(scheduler->since, start), own = key_of(VSIMT_UNKNOWN, start), count;
-	u32 late_try = own_try | (rules->yields & SECOND_TRY);
-	/* The last warp has left a gap if its key is as much as this. */
-	u32 gap = scheduler->since < start ? 0 : since + 1;
-	vec_keys wake, unit, slots, self, free = unit_keys(scheduler, start);
+	size_t last = scheduler->last ? __builtin_ctzll(scheduler->last) : 0;
+	vec_keys ready, unit, slots, self, taken, busy, since, tries = splat(rules->tries.after);
+	u64 start = rules->start, wake = VSIMT_UNKNOWN, now;
+	u32 count;
 
-	if (scheduler->moved & ~scheduler->last)
+	if (!scheduler->lined_up)
 		line_up(scheduler, start);
-	scheduler->moved = 0;
-	wake = *(vec_keys *)lineup->wake;
+	ready = *(vec_keys *)lineup->ready;
 	unit = *(vec_keys *)lineup->unit;
 	slots = *(vec_keys *)lineup->slot;
-	self = (vec_keys)(slots == splat(last));
+	self = splat(scheduler->last ? last : VSIMT_SLOTS);
+	taken = splat_unit(scheduler->last_unit);
+	busy = splat(key_from(scheduler, scheduler->unit_free[scheduler->last_unit], start));
+	since = splat(key_from(scheduler, 0, start));
 	if (scheduler->last & scheduler->due)
-		own = key_of(vsimt_stamp_cycle(scheduler->wake[last]), start);
+		wake = vsimt_stamp_cycle(scheduler->wake[last]);
 
 	for (count = 0;; count++) {
-		u32 restarts = (scheduler->since >= scheduler->restart) * VSIMT_SLOTS;
-		vec_keys others = later(wake | self, splat(since));
+		vec_keys is_self = (vec_keys)(slots == self), order = splat(VSIMT_KEY_SECOND_TRY);
 		const struct vsimt_cost *cost;
-		u32 key, mine;
+		struct vsimt_warp *warp;
+		u32 key, own;
 
-		others = later(others, X86_2("vpshufb", free, unit));
-		key = least(others | in_order(slots, last | no_rotation | restarts));
-		last %= VSIMT_SLOTS;
-		mine = max(own, key_of(scheduler->unit_free[scheduler->unit[last]], start));
-		key = min_t(u32, key, (mine < gap ? since | own_try : mine | late_try) | last);
-		wake = pick(self, splat(own), wake);
-		unit = pick(self, splat(selector(scheduler->unit[last])), unit);
-		now = start + (key >> CYCLE_SHIFT);
+		ready = later(ready, pick((vec_keys)(unit == taken), busy, since));
+		if (likely(scheduler->since < scheduler->restart))
+			order = pick((vec_keys)((vec_slots)slots > (vec_slots)self), tries, order);
+		key = least(ready | is_self | slots | order);
+
+		wake = max(wake, scheduler->unit_free[scheduler->unit[last]]);
+		own = vsimt_key_of(max(wake, scheduler->since) - start);
+		ready = pick(is_self, splat(own), ready);
+		unit = pick(is_self, splat_unit(scheduler->unit[last]), unit);
+		own |= rules->tries.own[wake > scheduler->since] | last;
+		if (own < key) {
+			/* As a branch, this lets the host go on before it knows. */
+			OPTIMIZER_HIDE_VAR(own);
+			key = own;
+		} else {
+			last = key % VSIMT_SLOTS;
+		}
+		now = start + (key >> VSIMT_KEY_CYCLE_SHIFT);
 		if (now >= limit)
 			break;
-		last = key % VSIMT_SLOTS;
-		key &= -BIT(CYCLE_SHIFT);
-		self = (vec_keys)(slots == splat(last));
-		cost = &rules->costs[scheduler->cost[last]];
-		since = key + (cost->issue_in_window << CYCLE_SHIFT);
-		gap = since + 1;
-		free = pick((vec_keys)(units == splat(scheduler->unit[last])),
-			    splat(key + (cost->interval_in_window << CYCLE_SHIFT)), free);
-		if (unlikely(!pass(sm, rules, scheduler, last, now, &limit))) {
+
+		warp = vsimt_scheduler_warp(scheduler, last);
+		self = splat(last);
+		if (unlikely(vsimt_entry_kind(warp->cursor))) {
+			/* It may be about to exit. */
+			ready |= (vec_keys)(slots == self);
 			scheduler->picked = last;
+			scheduler->last_unit = scheduler->unit[last];
 			break;
 		}
-		own = key_of(vsimt_stamp_cycle(scheduler->wake[last]), start);
+		cost = &rules->costs[scheduler->cost[last]];
+		since = splat(key) >> VSIMT_KEY_CYCLE_SHIFT << VSIMT_KEY_CYCLE_SHIFT;
+		busy = X86_2("vpaddusw", since, splat(cost->busy_key));
+		since = X86_2("vpaddusw", since, splat(cost->issue_key));
+		taken = splat_unit(scheduler->unit[last]);
+		wake = pass(cost, scheduler, warp, last, now);
 	}
-	*(vec_keys *)lineup->wake = wake;
+	*(vec_keys *)lineup->ready = ready;
 	*(vec_keys *)lineup->unit = unit;
-	if (now >= limit && (scheduler->moved || now >= start + VSIMT_MAX_WINDOW))
+	if (now == start + VSIMT_KEY_FAR)
 		now = next_chance(scheduler);
 	note_progress(sm, scheduler, count, now);
 }

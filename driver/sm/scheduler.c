@@ -13,6 +13,7 @@ void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, u32 sm, u32 index)
 	scheduler->later = VSIMT_UNKNOWN;
 	scheduler->picked = -1;
 	scheduler->held_by[VSIMT_FOR_DEPENDENCY] = U64_MAX;
+	scheduler->by_unit[0] = U64_MAX;
 	scheduler->view.sm = sm;
 	scheduler->view.index = index;
 	scheduler->view.warps = scheduler->warps;
@@ -24,7 +25,7 @@ void vsimt_scheduler_open(struct vsimt_scheduler *scheduler, u64 end)
 	u64 due = scheduler->due, later = VSIMT_UNKNOWN;
 
 	scheduler->reach = end;
-	scheduler->moved = U64_MAX;
+	scheduler->lined_up = false;
 	if (scheduler->later >= end)
 		return;
 	vsimt_for_each_bit(slot, scheduler->resident & ~due) {
@@ -82,7 +83,7 @@ static noinline void spread(struct vsimt_scheduler *scheduler, struct vsimt_warp
 		vsimt_scheduler_file(scheduler, order[i]->slot);
 	}
 	scheduler->picked = -1;
-	scheduler->moved = U64_MAX;
+	scheduler->lined_up = false;
 }
 
 /* Add @warp to the @count sorted ones of @order, and return its rank. */
@@ -117,6 +118,7 @@ void vsimt_scheduler_reconsider(struct vsimt_scheduler *scheduler)
 {
 	scheduler->refused = 0;
 	scheduler->picked = -1;
+	scheduler->lined_up = false;
 	scheduler->next = scheduler->resident ? scheduler->since : VSIMT_UNKNOWN;
 }
 

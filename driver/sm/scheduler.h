@@ -11,21 +11,13 @@
 #ifndef VSIMT_SM_SCHEDULER_H
 #define VSIMT_SM_SCHEDULER_H
 
+#include "sm/lineup.h"
 #include "sm/sm_block.h"
 
 #define VSIMT_MAX_SCHEDULERS	4
 #define VSIMT_SLOTS		64
 /* How often VSIMT_WARP_RESTART applies. */
 #define VSIMT_RESTART_CYCLES	256
-
-#define VSIMT_LINEUP		16
-
-/* A scheduler's due warps, as lineup.c last left them. */
-struct vsimt_lineup {
-	u16 wake[VSIMT_LINEUP];
-	u16 unit[VSIMT_LINEUP];
-	u16 slot[VSIMT_LINEUP];
-};
 
 /**
  * struct vsimt_scheduler - a warp scheduler; its masks have a bit for each slot
@@ -37,10 +29,11 @@ struct vsimt_lineup {
  * @later: no later than the cycle at which another has its operands
  * @last: the warp that issued last
  * @restart: once @since is here, the next change of warp searches from the first slot
- * @moved: slots for which @lineup is out of date
  * @picked: the slot that issues at @next, if that is settled, or -1
  * @parked: how many of its warps wait at a barrier
  * @governed: the policy or a watch must see each issue
+ * @lined_up: @lineup is up to date, but for the warp that issued last and its unit
+ * @last_unit: that unit
  * @unit_free: when each unit takes another instruction
  * @owed: warps that go before all others; see vsimt_scheduler_poll()
  * @gate_open: when @gate completes
@@ -76,10 +69,11 @@ struct vsimt_scheduler {
 	u64 later;
 	u64 last;
 	u64 restart;
-	u64 moved;
 	s32 picked;
 	u16 parked;
 	bool governed;
+	bool lined_up;
+	u8 last_unit;
 	u64 unit_free[VSIMT_UNITS];
 	u64 owed;
 	u64 gate_open;
@@ -179,16 +173,16 @@ static __always_inline void vsimt_scheduler_file(struct vsimt_scheduler *schedul
 static __always_inline void vsimt_scheduler_set_unit(struct vsimt_scheduler *scheduler, size_t slot,
 						     u32 unit)
 {
-	scheduler->by_unit[scheduler->unit[slot]] &= ~BIT_ULL(slot);
-	scheduler->by_unit[unit] |= BIT_ULL(slot);
+	scheduler->by_unit[scheduler->unit[slot]] ^= BIT_ULL(slot);
+	scheduler->by_unit[unit] ^= BIT_ULL(slot);
 	scheduler->unit[slot] = unit;
 }
 
 static __always_inline void vsimt_scheduler_set_holder(struct vsimt_scheduler *scheduler,
 						       size_t slot, enum vsimt_reason reason)
 {
-	scheduler->held_by[scheduler->holder[slot]] &= ~BIT_ULL(slot);
-	scheduler->held_by[reason] |= BIT_ULL(slot);
+	scheduler->held_by[scheduler->holder[slot]] ^= BIT_ULL(slot);
+	scheduler->held_by[reason] ^= BIT_ULL(slot);
 	scheduler->holder[slot] = reason;
 }
 
@@ -218,7 +212,7 @@ static __always_inline void vsimt_scheduler_resume(struct vsimt_warp *warp, u64 
 	u32 slot = warp->slot;
 	u64 wake;
 
-	scheduler->moved |= scheduler->due & BIT_ULL(slot) ?: U64_MAX;
+	scheduler->lined_up = false;
 	scheduler->due |= BIT_ULL(slot);
 	wake = vsimt_scheduler_queue(scheduler, warp, slot, op, not_before);
 	vsimt_scheduler_poke(scheduler, vsimt_stamp_cycle(wake));
@@ -234,10 +228,10 @@ static __always_inline void vsimt_scheduler_advance(struct vsimt_warp *warp, u64
 				   vsimt_stamp_reason(vsimt_warp_wake(warp)));
 }
 
-/* A warp has begun to wait at a barrier. Returns whether it is its scheduler's first. */
-static __always_inline bool vsimt_scheduler_park(struct vsimt_scheduler *scheduler)
+/* A warp has begun to wait at a barrier. */
+static __always_inline void vsimt_scheduler_park(struct vsimt_scheduler *scheduler)
 {
-	return !scheduler->parked++;
+	scheduler->parked++;
 }
 
 static inline void vsimt_scheduler_unpark(struct vsimt_warp *warp, u64 release)
@@ -251,7 +245,6 @@ static inline void vsimt_scheduler_remove(struct vsimt_warp *warp)
 	struct vsimt_scheduler *scheduler = warp->scheduler;
 	u64 others = ~BIT_ULL(warp->slot);
 
-	scheduler->moved = U64_MAX;
 	scheduler->resident &= others;
 	scheduler->due &= others;
 	scheduler->last &= others;

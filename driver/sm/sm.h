@@ -26,17 +26,17 @@
  * @gap: the same until its warp can issue again
  * @interval: cycles until its scheduler can use the unit again
  * @issue: cycles for which it occupies its scheduler; 0 if it is folded into another
- * @issue_in_window: @issue, or the longest window if that is less
- * @interval_in_window: the same for @interval
+ * @issue_key: @issue, in the terms of lineup.c
+ * @busy_key: the same for the longer of @issue and @interval
  * @unit: the &enum vsimt_unit under which it shows
  */
 struct vsimt_cost {
-	u32 result;
-	u32 gap;
+	u64 result;
+	u64 gap;
 	u32 interval;
-	u16 issue;
-	u16 issue_in_window;
-	u16 interval_in_window;
+	u32 issue;
+	u16 issue_key;
+	u16 busy_key;
 	u8 unit;
 } __aligned(32);
 
@@ -49,6 +49,7 @@ struct vsimt_cost {
  * @greedy: all ones if the warp that issued last goes first
  * @yields: likewise if it does so only without a gap
  * @rotate: all ones if the warps after it go first
+ * @tries: those three, in the terms of lineup.c
  * @youngest: all ones if a warp with no key ranks before the older ones
  * @start: the window's first cycle
  * @end: the cycle after its last
@@ -72,6 +73,7 @@ struct vsimt_rules {
 	u64 greedy;
 	u64 yields;
 	u64 rotate;
+	struct vsimt_tries tries;
 	u64 youngest;
 	u64 start;
 	u64 end;

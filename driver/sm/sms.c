@@ -34,8 +34,8 @@ static void set_cost(struct vsimt_cost *cost, struct vsimt_cycles cycles)
 	cost->gap = vsimt_stamp(cycles.gap, VSIMT_FOR_DEPENDENCY);
 	cost->interval = cycles.interval;
 	cost->issue = cycles.issue;
-	cost->issue_in_window = min_t(u32, cycles.issue, VSIMT_MAX_WINDOW);
-	cost->interval_in_window = min_t(u32, cycles.interval, VSIMT_MAX_WINDOW);
+	cost->issue_key = vsimt_key_of(cycles.issue);
+	cost->busy_key = vsimt_key_of(max(cycles.issue, cycles.interval));
 	cost->unit = cycles.unit;
 }
 

@@ -18,6 +18,11 @@ void vsimt_sms_read_policy(struct vsimt_sms *sms)
 	rules->greedy = ops->flags & VSIMT_WARP_GREEDY ? U64_MAX : 0;
 	rules->yields = ops->flags & VSIMT_WARP_RESTART ? U64_MAX : 0;
 	rules->rotate = ops->flags & VSIMT_WARP_ROTATE ? U64_MAX : 0;
+	rules->tries = (struct vsimt_tries){
+		.own[false] = ~rules->greedy & VSIMT_KEY_SECOND_TRY,
+		.own[true] = (~rules->greedy | rules->yields) & VSIMT_KEY_SECOND_TRY,
+		.after = ~rules->rotate & VSIMT_KEY_SECOND_TRY,
+	};
 	rules->youngest = ops->flags & VSIMT_WARP_YOUNGEST ? U64_MAX : 0;
 	rules->locality = ops->flags & VSIMT_WARP_LOCALITY;
 	rules->by_grid = ops->flags & VSIMT_WARP_GRID_COUNTERS;
