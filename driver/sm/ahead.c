@@ -9,6 +9,7 @@
  * it had waited.
  */
 #include "sm/issue.h"
+#include "sm/scout.h"
 
 /* Among fewer warps than this, the host guesses well enough which is next. */
 #define CROWD	4
@@ -167,5 +168,6 @@ void ON_THIS_PATH(issue)(struct vsimt_sm *sm, u64 until)
 		if (scheduler->picked >= 0)
 			issue(sm, scheduler, scheduler->picked, scheduler->next);
 		go_on(sm, scheduler, until);
+		vsimt_scout_keep_up(sm);
 	}
 }

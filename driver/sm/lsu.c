@@ -275,6 +275,7 @@ u64 vsimt_lsu_access(struct vsimt_sm *sm, struct vsimt_warp *warp, const union v
 		return load_stamp(&sm->l1, &load);
 	sm->loads[sm->nr_loads++] = load;
 	warp->block->loads++;
+	scheduler->loading |= BIT_ULL(warp->slot);
 	return vsimt_stamp(VSIMT_UNKNOWN, VSIMT_FOR_MEMORY);
 }
 
@@ -331,6 +332,7 @@ void vsimt_lsu_collect(struct vsimt_sm *sm)
 			complete_load(sm, &sm->loads[i]);
 	sm->nr_loads = 0;
 	vsimt_for_each_scheduler(scheduler, sm) {
+		scheduler->loading = 0;
 		if (scheduler->gate_open != VSIMT_UNKNOWN)
 			continue;
 		update_gate(&sm->l1, scheduler);

@@ -29,6 +29,7 @@
  * @later: no later than the cycle at which another has its operands
  * @last: the warp that issued last
  * @restart: once @since is here, the next change of warp searches from the first slot
+ * @loading: about those that have a load which L2 has yet to answer
  * @picked: the slot that issues at @next, if that is settled, or -1
  * @parked: how many of its warps wait at a barrier
  * @governed: the policy or a watch must see each issue
@@ -69,6 +70,7 @@ struct vsimt_scheduler {
 	u64 later;
 	u64 last;
 	u64 restart;
+	u64 loading;
 	s32 picked;
 	u16 parked;
 	bool governed;

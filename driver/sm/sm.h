@@ -11,6 +11,8 @@
 #include "sm/message.h"
 #include "sm/scheduler.h"
 
+struct vsimt_scout;
+
 /* Nanoseconds of host time, roughly, after which an FPU section ends. */
 #define VSIMT_SECTION_EFFORT	20000
 /* The effort of an ordinary instruction, with its cache misses on the host. */
@@ -185,6 +187,7 @@ struct vsimt_grid_count {
 /**
  * struct vsimt_sm - an SM
  * @rules: the device's
+ * @scout: while it runs, what is fetching the next SMs
  * @lsu_free: when the load/store unit, which its schedulers share, is free
  * @l2_link_free: when its link to L2 is
  * @messages: those of this window, a bounded number; see message_limit()
@@ -201,6 +204,7 @@ struct vsimt_grid_count {
  * @pause: see vsimt_sms_slow()
  * @least_wait: likewise, the cycles for a request that hits in L2, and one that misses
  * @work: about how many instructions its last window was worth
+ * @turns: how many its schedulers had in that
  * @first_answer: the earliest completion among the last exchange's answers
  * @awake: in functional mode, no later than the next turn of a running block
  * @arrivals: warps that have been attached
@@ -225,6 +229,7 @@ struct vsimt_grid_count {
  */
 struct vsimt_sm {
 	const struct vsimt_rules *rules;
+	struct vsimt_scout *scout;
 	u64 lsu_free;
 	u64 l2_link_free;
 	struct vsimt_message *messages;
@@ -241,6 +246,7 @@ struct vsimt_sm {
 	u32 pause;
 	u32 least_wait[2];
 	u32 work;
+	u32 turns;
 	u64 first_answer;
 	u64 awake;
 	u64 arrivals;
@@ -271,7 +277,7 @@ struct vsimt_sm {
 /* window.c */
 void vsimt_sm_init(struct vsimt_sm *sm, u32 id, const struct vsimt_rules *rules);
 u64 vsimt_sm_next_cycle(const struct vsimt_sm *sm);
-void vsimt_sm_run(struct vsimt_sm *sm);
+void vsimt_sm_run_each(struct vsimt_sm *const *sms, u32 count);
 
 /* queues.c */
 size_t vsimt_sm_lay_out(struct vsimt_sm *sm, const struct vsimt_rules *rules, void *memory);

@@ -2,13 +2,12 @@
 /* Making a device's SMs, placing blocks on them, and sharing them out to workers. */
 #include <linux/moduleparam.h>
 #include <linux/overflow.h>
-#include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "core/prefetch.h"
 #include "policy/policy.h"
 #include "sm/internal.h"
-#include "sm/prefetch.h"
 
 /* Instructions in a window that pay for waking other workers. */
 #define PARALLEL_WORK		3000
@@ -176,12 +175,7 @@ static void run_busy(void *data, u32 first, u32 end)
 {
 	struct vsimt_sms *sms = data;
 
-	for (u32 i = first; i < end; i++) {
-		if (i + 1 < end)
-			vsimt_prefetch_sm(sms->busy[i + 1]);
-		vsimt_sm_run(sms->busy[i]);
-		cond_resched();
-	}
+	vsimt_sm_run_each(sms->busy + first, end - first);
 }
 
 void vsimt_sms_run(struct vsimt_sms *sms, struct vsimt_workers *workers, u64 start, u64 end)

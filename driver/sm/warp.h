@@ -148,7 +148,8 @@ struct vsimt_warp {
 	u16 length;
 	u16 issued_data;
 	bool has_groups;
-	struct vsimt_scheduler *scheduler;
+
+	struct vsimt_scheduler *scheduler __aligned(64);
 	struct vsimt_sm_block *block;
 	const struct vsimt_decoded *code;
 	const union vsimt_entry *cursor;
