@@ -18,6 +18,11 @@ static const struct {
 	{ VSIMT_OPC_MOV,	WORD,		VSIMT_FORM_MOV },
 	{ VSIMT_OPC_MOV,	PAIR,		VSIMT_FORM_MOV64 },
 	{ VSIMT_OPC_SELP,	WORD,		VSIMT_FORM_SELP },
+	{ VSIMT_OPC_SELP,	PAIR,		VSIMT_FORM_SELP64 },
+	{ VSIMT_OPC_AND,	I64,		VSIMT_FORM_AND64 },
+	{ VSIMT_OPC_MUL,	I64,		VSIMT_FORM_MUL64 },
+	{ VSIMT_OPC_SHL,	I64,		VSIMT_FORM_SHL64 },
+	{ VSIMT_OPC_SHR,	VSIMT_TS(U64),	VSIMT_FORM_SHR_U64 },
 	{ VSIMT_OPC_ADD,	VSIMT_TS_I32,	VSIMT_FORM_ADD },
 	{ VSIMT_OPC_ADD,	I64,		VSIMT_FORM_ADD64 },
 	{ VSIMT_OPC_ADD,	VSIMT_TS_F32,	VSIMT_FORM_FADD },
@@ -75,8 +80,9 @@ static enum vsimt_form compare_form(struct vsimt_decoded *op)
 {
 	const struct vsimt_insn *insn = &op->insn;
 	u8 compare = insn->mode & VSIMT_CMP_NUM;
+	bool wide = BIT(insn->type) & I64;
 
-	if (!(BIT(insn->type) & VSIMT_TS_I32) || compare == VSIMT_CMP_FALSE ||
+	if (!(BIT(insn->type) & (VSIMT_TS_I32 | I64)) || compare == VSIMT_CMP_FALSE ||
 	    compare == VSIMT_CMP_NUM)
 		return general_form(insn);
 
@@ -85,9 +91,11 @@ static enum vsimt_form compare_form(struct vsimt_decoded *op)
 		compare ^= VSIMT_CMP_NUM;
 	}
 	if (compare == VSIMT_CMP_EQ)
-		return VSIMT_FORM_SET_EQ;
+		return wide ? VSIMT_FORM_SET_EQ64 : VSIMT_FORM_SET_EQ;
 	if (compare == VSIMT_CMP_GT)
 		swap(op->a, op->b);
+	if (wide)
+		return VSIMT_FORM_SET_LT64;
 	return insn->type == VSIMT_T_S32 ? VSIMT_FORM_SET_LT_S : VSIMT_FORM_SET_LT_U;
 }
 
@@ -143,6 +151,15 @@ static enum vsimt_form access_form(struct vsimt_decoded *op, const struct vsimt_
 	}
 }
 
+static enum vsimt_form atomic_form(const struct vsimt_insn *insn)
+{
+	bool adds_word = insn->op != VSIMT_OPC_CAS && insn->mode == VSIMT_ATOM_ADD &&
+			 BIT(insn->type) & VSIMT_TS_I32 && vsimt_insn_bytes(insn) == 4;
+
+	return adds_word && vsimt_insn_space(insn) == VSIMT_F_SHARED &&
+	       !(insn->flags & VSIMT_F_WIDE) ? VSIMT_FORM_ROWS : VSIMT_FORM_MEMORY;
+}
+
 /* __syncthreads(): every warp of the block waits at barrier 0. */
 static enum vsimt_form barrier_form(const struct vsimt_insn *insn)
 {
@@ -165,7 +182,7 @@ static enum vsimt_form form_of(struct vsimt_decoded *op, const struct vsimt_kern
 	case VSIMT_OPC_ST:
 		return access_form(op, kernel);
 	case VSIMT_OPC_ATOM ... VSIMT_OPC_CAS:
-		return VSIMT_FORM_MEMORY;
+		return atomic_form(&op->insn);
 	case VSIMT_OPC_SHFL:
 		return VSIMT_FORM_SHFL;
 	case VSIMT_OPC_BALLOT:

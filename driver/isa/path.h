@@ -3,11 +3,18 @@
 #ifndef VSIMT_ISA_PATH_H
 #define VSIMT_ISA_PATH_H
 
+#include <linux/bitops.h>
+
 #ifndef VSIMT_PATH
 #define VSIMT_PATH	baseline
 #endif
 
 /* This build's version of a function. */
 #define ON_PATH(name)	__PASTE(name##_, VSIMT_PATH)
+
+static __always_inline u32 vsimt_count_bits(u64 mask)
+{
+	return __is_defined(__POPCNT__) ? __builtin_popcountll(mask) : hweight64(mask);
+}
 
 #endif /* VSIMT_ISA_PATH_H */

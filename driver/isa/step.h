@@ -19,10 +19,10 @@
 #include "isa/flow.h"
 #include "isa/form.h"
 #include "isa/hazard.h"
+#include "isa/pair.h"
 #include "isa/shuffle.h"
 #include "isa/slow.h"
 #include "isa/step_memory.h"
-#include "isa/vector.h"
 
 /* @x / @divisor, exactly, where neither is above 1024. */
 static __always_inline vec vec_div_small(vec x, u32 divisor)
@@ -81,6 +81,8 @@ static __always_inline void step_branch(struct vsimt_warp_state *warp,
 #define A_HIGH	vec_of(vsimt_source(warp, op->a) + 1, i)
 #define B_HIGH	vec_of(vsimt_source(warp, op->b) + 1, i)
 #define C_HIGH	vec_of(vsimt_source(warp, op->c) + 1, i)
+#define A_PAIR	pair_of(vsimt_source(warp, op->a), i)
+#define B_PAIR	pair_of(vsimt_source(warp, op->b), i)
 #define MUST_WAIT	(op->hazards & out->hazards && op != first)
 
 /**
@@ -186,9 +188,25 @@ again:
 		ROW_SET(low, A);
 		ROW_SET(high, vec_splat(0));
 		goto store_pair;
+	case VSIMT_FORM_SELP64:
+		ROW_SET(low, vec_merge(vsimt_pred(warp, op->insn.c), i, A, B));
+		ROW_SET(high, vec_merge(vsimt_pred(warp, op->insn.c), i, A_HIGH, B_HIGH));
+		goto store_pair;
 	case VSIMT_FORM_ADD64:
-		ROW_SET(low, A + B);
-		ROW_SET(high, A_HIGH + B_HIGH - vec_less(low[i], A));
+		PAIRS_SET(low, high, pair_add(A_PAIR, B_PAIR));
+		goto store_pair;
+	case VSIMT_FORM_MUL64:
+		PAIRS_SET(low, high, pair_mul(A_PAIR, B_PAIR));
+		goto store_pair;
+	case VSIMT_FORM_AND64:
+		ROW_SET(low, A & B);
+		ROW_SET(high, A_HIGH & B_HIGH);
+		goto store_pair;
+	case VSIMT_FORM_SHL64:
+		PAIRS_SET(low, high, pair_shl(A_PAIR, B));
+		goto store_pair;
+	case VSIMT_FORM_SHR_U64:
+		PAIRS_SET(low, high, pair_shr(A_PAIR, B, false));
 		goto store_pair;
 	case VSIMT_FORM_MADWIDE_U:
 		ROW_SET(low, A * B + C);
@@ -215,6 +233,12 @@ again:
 		goto store_pred;
 	case VSIMT_FORM_SET_LT_S:
 		pred = ROW_WHERE(vec_less_signed(A, B));
+		goto store_pred;
+	case VSIMT_FORM_SET_EQ64:
+		pred = ROW_WHERE(vec_equal((A ^ B) | (A_HIGH ^ B_HIGH), vec_splat(0)));
+		goto store_pred;
+	case VSIMT_FORM_SET_LT64:
+		pred = ROW_WHERE(pair_less(A_PAIR, B_PAIR, op->insn.type == VSIMT_T_S64));
 		goto store_pred;
 	case VSIMT_FORM_PAND:
 		pred = vsimt_pred(warp, op->insn.a) & vsimt_pred(warp, op->insn.b);
@@ -262,7 +286,7 @@ again:
 	case VSIMT_FORM_LOCAL:
 		if (local_halves(&halves, warp, op, lanes, out))
 			goto words;
-		goto memory;
+		goto rows;
 	case VSIMT_FORM_GLOBAL:
 		if (MUST_WAIT)
 			goto stopped;
@@ -415,6 +439,8 @@ static __always_inline enum vsimt_event vsimt_step(struct vsimt_warp_state *warp
 #undef A_HIGH
 #undef B_HIGH
 #undef C_HIGH
+#undef A_PAIR
+#undef B_PAIR
 #undef MUST_WAIT
 
 #endif /* VSIMT_ISA_STEP_H */

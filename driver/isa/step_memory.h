@@ -10,11 +10,14 @@
 
 #include <linux/minmax.h>
 
+#include "core/prefetch.h"
 #include "isa/space.h"
-#include "mem/stores.h"
 #include "isa/vector.h"
+#include "mem/stores.h"
 
 #define HALF_LANES	(VSIMT_WARP_SIZE / 2)
+/* Warps by which the host's fetch of global memory leads. */
+#define FETCH_AHEAD	3
 
 /**
  * struct vsimt_halves - a regular access
@@ -155,6 +158,18 @@ static __always_inline bool may_be_stale(struct vsimt_step *out, const u8 *at, u
 	return *vsimt_stores_chain(out->stores, last);
 }
 
+/* The next warps are likely to want what follows the two halves, of @bytes each. */
+static __always_inline void fetch_following(const struct vsimt_warp_state *warp, const u8 *first,
+					    const u8 *second, u32 bytes)
+{
+	u32 nearest = warp->first_thread ? FETCH_AHEAD : 1;
+
+	for (u32 rows = nearest; rows <= FETCH_AHEAD; rows++) {
+		vsimt_prefetch(first + 2 * rows * bytes, bytes);
+		vsimt_prefetch(second + 2 * rows * bytes, bytes);
+	}
+}
+
 /* A lane that acts for its whole block counts as two equal halves. */
 static __always_inline bool global_halves(struct vsimt_halves *x,
 					  const struct vsimt_warp_state *warp,
@@ -183,9 +198,8 @@ static __always_inline bool global_halves(struct vsimt_halves *x,
 	if (!place_halves(x, vsimt_vm_find(warp->cta->grid->vm, first), first, second, size))
 		return false;
 	out->effort += VSIMT_SPAN_EFFORT;
-	/* The next warp is likely to want what follows. */
-	__builtin_prefetch(x->at[0] + 2 * x->bytes);
-	__builtin_prefetch(x->at[1] + 2 * x->bytes);
+	if (op->insn.op == VSIMT_OPC_LD || !out->stores)
+		fetch_following(warp, x->at[0], x->at[1], HALF_LANES * size);
 	if (!out->stores)
 		return true;
 	if (op->insn.op == VSIMT_OPC_ST)

@@ -3,13 +3,8 @@
 #include <linux/kernel.h>
 
 #include "isa/opcode.h"
+#include "isa/pair.h"
 #include "isa/slow.h"
-#include "isa/vector.h"
-
-struct pair {
-	vec low;
-	vec high;
-};
 
 /* How to extend a type of at most 32 bits, and to compare it as if it were signed. */
 struct width {
@@ -260,30 +255,14 @@ static __always_inline bool run_narrow(const struct vsimt_warp_state *warp,
 #undef C
 #undef COUNT
 
-static __always_inline struct pair pair_of(const struct vsimt_row *rows, u32 i)
-{
-	return (struct pair){ vec_of(rows, i), vec_of(rows + 1, i) };
-}
-
 static __always_inline struct pair pair_pick(vec mask, struct pair a, struct pair b)
 {
 	return (struct pair){ vec_pick(mask, a.low, b.low), vec_pick(mask, a.high, b.high) };
 }
 
-static __always_inline struct pair pair_add(struct pair a, struct pair b)
-{
-	return (struct pair){ a.low + b.low, a.high + b.high - vec_less(a.low + b.low, a.low) };
-}
-
 static __always_inline struct pair pair_sub(struct pair a, struct pair b)
 {
 	return (struct pair){ a.low - b.low, a.high - b.high + vec_less(a.low, b.low) };
-}
-
-static __always_inline struct pair pair_mul(struct pair a, struct pair b)
-{
-	return (struct pair){ a.low * b.low,
-			      vec_mul_high(a.low, b.low) + a.low * b.high + a.high * b.low };
 }
 
 static __always_inline struct pair full_product(vec a, vec b)
@@ -304,26 +283,6 @@ static __always_inline struct pair pair_mul_high(struct pair a, struct pair b, s
 				       pair_pick(sign_of(b.high, w), a, zero)));
 }
 
-/* A negative count is a huge one, so each term vanishes outside its own range. */
-static __always_inline struct pair pair_shl(struct pair a, vec n)
-{
-	return (struct pair){ vec_shl(a.low, n), vec_shl(a.high, n) | vec_shr(a.low, 32 - n) |
-						 vec_shl(a.low, n - 32) };
-}
-
-static __always_inline struct pair pair_shr(struct pair a, vec n, struct width w)
-{
-	vec sign = sign_of(a.high, w), low = a.low ^ sign, high = a.high ^ sign;
-
-	low = vec_shr(low, n) | vec_shl(high, 32 - n) | vec_shr(high, n - 32);
-	return (struct pair){ low ^ sign, vec_shr(high, n) ^ sign };
-}
-
-static __always_inline vec pair_less(struct pair a, struct pair b, struct width w)
-{
-	return vec_pick(vec_equal(a.high, b.high), vec_less(a.low, b.low), less(a.high, b.high, w));
-}
-
 static __always_inline struct pair pair_insert(struct pair field, struct pair into, vec position,
 					       vec length)
 {
@@ -340,14 +299,7 @@ static __always_inline struct pair pair_insert(struct pair field, struct pair in
 #define B	pair_of(vsimt_source(warp, op->b), i)
 #define C	pair_of(vsimt_source(warp, op->c), i)
 #define E	pair_of(vsimt_source(warp, op->e), i)
-#define PAIR_SET(value) \
-	do { \
-		for_each_vec(i) { \
-			struct pair pair = (value); \
-			r->low[i] = pair.low; \
-			r->high[i] = pair.high; \
-		} \
-	} while (0)
+#define PAIR_SET(value)	PAIRS_SET(r->low, r->high, value)
 
 static __always_inline bool run_wide(const struct vsimt_warp_state *warp,
 				     const struct vsimt_decoded *op, struct row_result *r)
@@ -359,18 +311,11 @@ static __always_inline bool run_wide(const struct vsimt_warp_state *warp,
 	case VSIMT_OPC_PACK:
 		PAIR_SET(((struct pair){ A.low, B.low }));
 		return true;
-	case VSIMT_OPC_SELP:
-		ROW_SET(r->low, vec_merge(vsimt_pred(warp, insn->c), i, A.low, B.low));
-		ROW_SET(r->high, vec_merge(vsimt_pred(warp, insn->c), i, A.high, B.high));
-		return true;
 	case VSIMT_OPC_SUB:
 		PAIR_SET(pair_sub(A, B));
 		return true;
 	case VSIMT_OPC_NEG:
 		PAIR_SET(pair_sub((struct pair){}, A));
-		return true;
-	case VSIMT_OPC_MUL:
-		PAIR_SET(pair_mul(A, B));
 		return true;
 	case VSIMT_OPC_MAD:
 		PAIR_SET(pair_add(pair_mul(A, B), C));
@@ -385,13 +330,10 @@ static __always_inline bool run_wide(const struct vsimt_warp_state *warp,
 		ROW_SET(r->low, vec_count_ones(A.low) + vec_count_ones(A.high));
 		return true;
 	case VSIMT_OPC_MIN:
-		PAIR_SET(pair_pick(pair_less(A, B, w), A, B));
+		PAIR_SET(pair_pick(pair_less(A, B, w.is_signed), A, B));
 		return true;
 	case VSIMT_OPC_MAX:
-		PAIR_SET(pair_pick(pair_less(A, B, w), B, A));
-		return true;
-	case VSIMT_OPC_AND:
-		PAIR_SET(((struct pair){ A.low & B.low, A.high & B.high }));
+		PAIR_SET(pair_pick(pair_less(A, B, w.is_signed), B, A));
 		return true;
 	case VSIMT_OPC_OR:
 		PAIR_SET(((struct pair){ A.low | B.low, A.high | B.high }));
@@ -399,15 +341,8 @@ static __always_inline bool run_wide(const struct vsimt_warp_state *warp,
 	case VSIMT_OPC_XOR:
 		PAIR_SET(((struct pair){ A.low ^ B.low, A.high ^ B.high }));
 		return true;
-	case VSIMT_OPC_SHL:
-		PAIR_SET(pair_shl(A, B.low));
-		return true;
 	case VSIMT_OPC_SHR:
-		PAIR_SET(pair_shr(A, B.low, w));
-		return true;
-	case VSIMT_OPC_SETP:
-		r->pred = compare(insn->mode, ROW_WHERE(pair_less(A, B, w)),
-				  ROW_WHERE(vec_equal(A.low, B.low) & vec_equal(A.high, B.high)));
+		PAIR_SET(pair_shr(A, B.low, w.is_signed));
 		return true;
 	default:
 		return false;

@@ -91,6 +91,12 @@ static __always_inline bool vec_is_zero(vec a)
 	return !a;
 }
 
+/* The bits that any lane has. */
+static __always_inline u32 vec_any_bits(vec a)
+{
+	return a;
+}
+
 static __always_inline vec vec_gather(const struct vsimt_row *row, vec lanes)
 {
 	return row->lane[lanes];

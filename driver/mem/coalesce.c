@@ -78,69 +78,61 @@ u32 vsimt_coalesce_atomic(const struct vsimt_span *lanes, u32 count, struct vsim
 	return used;
 }
 
-/* The different words of an access, chained by bank. Links count from 1. */
-struct bank_chains {
-	u32 word[VSIMT_MAX_SPANS + 1];
-	u8 next[VSIMT_MAX_SPANS + 1];
-	u8 head[VSIMT_MAX_BANKS];
-	u32 words;
-};
-
-/* Returns the place of @word in the queue of its bank, from 1. */
-static u32 queue_word(struct bank_chains *chains, u32 word, u32 bank)
-{
-	u32 link, place = 1;
-
-	for (link = chains->head[bank]; link; link = chains->next[link], place++)
-		if (chains->word[link] == word)
-			return 1;
-	if (chains->words < VSIMT_MAX_SPANS) {
-		link = ++chains->words;
-		chains->word[link] = word;
-		chains->next[link] = chains->head[bank];
-		chains->head[bank] = link;
-	}
-	return place;
-}
-
 static u32 passes_for(u32 words, u32 banks)
 {
 	return (words + banks - 1) >> __ffs(banks);
 }
 
-static noinline u32 count_passes(const struct vsimt_span *spans, u32 count, u32 banks,
+/* The different words of an access, by their hash. Places count from 1. */
+struct word_table {
+	u8 place[2 * VSIMT_MAX_SPANS];
+	u8 queued[VSIMT_MAX_BANKS];
+};
+
+/* @aligned has the bits of all spans' addresses and sizes. */
+static noinline u32 count_passes(const struct vsimt_span *spans, u32 count, u32 banks, u32 aligned,
 				 u32 *conflicts)
 {
-	const struct vsimt_span *span;
-	struct bank_chains chains;
-	u32 word, passes = 1, aligned = min(banks, 4U) * VSIMT_BANK_BYTES, shift;
+	u32 words[VSIMT_MAX_SPANS], used = 0, passes = 1, shift;
+	struct word_table table = {};
 
 	/* Words that always come together count as one, of fewer and wider banks. */
-	for (span = spans; span < spans + count; span++)
-		aligned |= span->address | span->bytes;
+	aligned |= min(banks, 4U) * VSIMT_BANK_BYTES;
 	shift = __ffs(aligned % VSIMT_BANK_BYTES ? VSIMT_BANK_BYTES : aligned);
 	banks = banks * VSIMT_BANK_BYTES >> shift;
 
-	memset(chains.head, 0, sizeof(chains.head));
-	chains.words = 0;
-	for (span = spans; span < spans + count; span++)
-		for (word = span->address >> shift; word <= last_byte(span) >> shift; word++)
-			passes = max(passes, queue_word(&chains, word, word & (banks - 1)));
-	*conflicts = passes - passes_for(chains.words, banks);
+	for (const struct vsimt_span *span = spans; span < spans + count; span++) {
+		u32 word = span->address >> shift, last = last_byte(span) >> shift;
+
+		do {
+			u8 slot = hash_32(word, 8);
+
+			while (unlikely(table.place[slot]) && words[table.place[slot] - 1] != word)
+				slot++;
+			if (table.place[slot] || used == VSIMT_MAX_SPANS)
+				continue;
+			words[used] = word;
+			table.place[slot] = ++used;
+			passes = max_t(u32, passes, table.queued[word & (banks - 1)] + 1);
+			table.queued[word & (banks - 1)]++;
+		} while (word++ < last);
+	}
+	*conflicts = passes - passes_for(used, banks);
 	return passes;
 }
 
 u32 vsimt_bank_passes(const struct vsimt_span *spans, u32 count, u32 banks, u32 *conflicts)
 {
-	u32 i, words, low = spans[0].address, high = last_byte(spans);
+	u32 words, low = U32_MAX, high = 0, aligned = 0;
 
-	for (i = 1; i < count; i++) {
+	for (u32 i = 0; i < count; i++) {
+		aligned |= spans[i].address | spans[i].bytes;
 		low = min_t(u32, low, spans[i].address);
 		high = max_t(u32, high, last_byte(&spans[i]));
 	}
 	words = high / VSIMT_BANK_BYTES - low / VSIMT_BANK_BYTES + 1;
 	if (count > 1 && words > banks)
-		return count_passes(spans, count, banks, conflicts);
+		return count_passes(spans, count, banks, aligned, conflicts);
 	*conflicts = 0;
 	return passes_for(words, banks);
 }
@@ -156,7 +148,7 @@ u32 vsimt_fragment_passes(const struct vsimt_span *lines, u32 count, u32 *confli
 		for (u32 i = 0; i < group; i++)
 			used |= BIT(first[i].address / 16 % group);
 		passes += used + 1 == BIT(group) ? 1 :
-			  count_passes(first, group, VSIMT_MAX_BANKS, &unused);
+			  count_passes(first, group, VSIMT_MAX_BANKS, 16, &unused);
 	}
 	*conflicts = passes - count / group;
 	return passes;
