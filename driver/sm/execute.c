@@ -63,7 +63,8 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 		}
 	}
 	warp->length = aside_entry(sm) - warp->list;
-	warp->pending = entry - warp->list;
+	warp->pending = *kind == VSIMT_SYNC || *kind == VSIMT_EVENT_EXIT ? U16_MAX :
+									   entry - warp->list;
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
 	/* If its kind is mispredicted, the entry after it is taken for an instruction. */
 	entry[1].code = 0;
@@ -79,6 +80,7 @@ static __always_inline void new_timed_warp(struct vsimt_sm *sm, struct vsimt_sm_
 
 	vsimt_sm_block_new_warp(block, index);
 	warp->regs = warp->state.regs;
+	warp->stored = block->state.grid->kernel->regs_stored;
 	warp->list = (union vsimt_entry *)&warp->board[slots];
 	/* In rounds of eight, which may run into the issue list. */
 	for (u32 i = 0; i < slots; i += 8)

@@ -80,8 +80,10 @@ static __always_inline void fetch_warp(struct vsimt_scout *scout, u32 place)
 	vsimt_prefetch(warp->cursor, 3 * VSIMT_HOST_LINE);
 	fetch_some(warp->board, (void *)warp->list - (void *)warp->board);
 	vsimt_prefetch((void *)(warp->list + warp->issued_data) - aside, aside);
-	if (warp->list + warp->pending - warp->cursor < NEAR_END)
+	if (warp->list + warp->pending - warp->cursor < NEAR_END) {
 		vsimt_prefetch(&warp->state, 3 * VSIMT_HOST_LINE);
+		fetch_some(warp->regs, warp->stored * VSIMT_ROW_BYTES);
+	}
 }
 
 static __always_inline void take_step(struct vsimt_scout *scout)

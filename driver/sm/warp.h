@@ -116,7 +116,8 @@ struct vsimt_sm_block;
  * @index: its number in @block
  * @list: instructions that have run; it lies after @board
  * @regs: those of @state, to prefetch
- * @pending: the entry that ends @list
+ * @stored: how many those are
+ * @pending: the entry that ends @list, or U16_MAX if the warp will not run on alone from there
  * @length: entries of @list before the data of its stores
  * @issued_data: those before the data of the ones that have issued
  * @key: the policy's key
@@ -144,6 +145,7 @@ struct vsimt_warp {
 	u64 l1_misses;
 	union vsimt_entry *list;
 	const struct vsimt_row *regs;
+	u16 stored;
 	u16 pending;
 	u16 length;
 	u16 issued_data;
