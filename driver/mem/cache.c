@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sizing caches. */
+#include <linux/math64.h>
+
 #include "mem/cache.h"
 
 struct vsimt_modulus vsimt_modulus(u32 value)
 {
-	return (struct vsimt_modulus){ value, reciprocal_value(value ?: 1) };
+	return (struct vsimt_modulus){
+		value, reciprocal_value(value ?: 1), div_u64(U64_MAX, value ?: 1) + 1,
+	};
 }
 
 static bool is_prime(u32 n)

@@ -31,14 +31,16 @@ struct vsimt_way {
 struct vsimt_modulus {
 	u32 value;
 	struct reciprocal_value inverse;
+	u64 fraction;	/* 1 / @value in fixed point, rounded up */
 };
 
 struct vsimt_modulus vsimt_modulus(u32 value);
 struct vsimt_modulus vsimt_cache_sets(u32 most);
 
+/* The quotient's fraction, rounded up, gives the remainder exactly for any divisor under 2^31. */
 static __always_inline u32 vsimt_modulo(u32 n, struct vsimt_modulus modulus)
 {
-	return n - reciprocal_divide(n, modulus.inverse) * modulus.value;
+	return ((n * modulus.fraction >> 32) + 1) * modulus.value >> 32;
 }
 
 /*

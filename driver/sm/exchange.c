@@ -37,6 +37,9 @@ static __always_inline bool is_selected(const struct vsimt_message *message, str
 /* Visiting them from the last SM's last leaves each bucket in order, with no comparisons. */
 static void collate(const struct vsimt_sms *sms, struct selection which, struct agenda *agenda)
 {
+	u32 offset = 0, first = 0;
+
+	agenda->filled[0] = 1;
 	for (u32 i = sms->nr_busy; i--;) {
 		const struct vsimt_sm *sm = sms->busy[i];
 		struct vsimt_message *message = sm->messages + sm->nr_messages;
@@ -49,11 +52,17 @@ static void collate(const struct vsimt_sms *sms, struct selection which, struct 
 		while (message-- > sm->messages) {
 			if (!is_selected(message, which))
 				continue;
-			message->next = agenda->buckets[message->offset];
-			agenda->buckets[message->offset] = (void *)message - sms->memory;
-			agenda->filled[BIT_WORD(message->offset)] |= BIT_MASK(message->offset);
+			if (message->offset != offset) {
+				agenda->buckets[offset] = first;
+				offset = message->offset;
+				first = agenda->buckets[offset];
+				agenda->filled[BIT_WORD(offset)] |= BIT_MASK(offset);
+			}
+			message->next = first;
+			first = (void *)message - sms->memory;
 		}
 	}
+	agenda->buckets[offset] = first;
 }
 
 static __always_inline void serve(const struct vsimt_sms *sms, struct vsimt_message *message)
@@ -217,7 +226,7 @@ static void prefetch_answers(const struct vsimt_sm *sm)
 
 	for (u32 i = 0; i < VSIMT_MAX_SCHEDULERS; i++)
 		__builtin_prefetch(&sm->schedulers[i].next);
-	for (u32 i = 0; i < sm->nr_messages; i++) {
+	for (u32 i = 0; i < min(sm->nr_messages, 64U); i += 4) {
 		__builtin_prefetch(&sm->messages[i].block->cta.counters.l2_hits);
 		__builtin_prefetch(&sm->messages[i].block->drain);
 		__builtin_prefetch(&l1->done[(l1->answered + 1 + i) & l1->mask]);
@@ -231,14 +240,15 @@ static void take_answers(void *data, u32 first, u32 end)
 
 	for (u32 i = first; i < end; i++) {
 		struct vsimt_sm *sm = sms->busy[i];
-		u32 kept = 0;
+		u32 kept = 0, others;
 
 		if (i + 2 < end)
 			__builtin_prefetch(&sms->busy[i + 2]->l1.answered);
 		if (i + 1 < end)
 			prefetch_answers(sms->busy[i + 1]);
+		others = sm->nr_messages - (sm->l1.requested - sm->l1.answered);
 		vsimt_lsu_answer(sm);
-		for (u32 n = 0; n < sm->nr_messages; n++)
+		for (u32 n = 0; kept < others; n++)
 			if (!vsimt_message_is_request(&sm->messages[n]))
 				sm->messages[kept++] = sm->messages[n];
 		sm->nr_messages = kept;

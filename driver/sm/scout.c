@@ -112,6 +112,8 @@ static void list_warps(struct vsimt_scout *scout, const struct vsimt_scheduler *
 	u64 memory = scheduler->held_by[VSIMT_FOR_MEMORY] & resident;
 	u64 blamed = (resident & -resident) | (memory & BIT_ULL(fls64(memory | 1) - 1));
 
+	if (scheduler->gate_open >= scheduler->reach && scheduler->gate_open != VSIMT_UNKNOWN)
+		busy &= ~scheduler->by_unit[VSIMT_UNIT_LSU] | scheduler->loading;
 	vsimt_for_each_bit(slot, busy | blamed) {
 		scout->idle |= (~busy >> slot & 1) << scout->count;
 		scout->warps[scout->count++] = vsimt_scheduler_warp(scheduler, slot);
