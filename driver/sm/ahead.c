@@ -21,13 +21,11 @@ struct election {
 	size_t slot;
 };
 
-/* Once a unit is as late as the best so far, no other warp that needs it can be earlier. */
+/* A warp that can issue at once ends the search. */
 static __always_inline void consider(const struct vsimt_scheduler *scheduler,
 				     struct election *best, size_t slot)
 {
-	u32 unit = scheduler->unit[slot];
-	u64 free = max(scheduler->unit_free[unit], scheduler->since);
-	u64 cycle = max(vsimt_stamp_cycle(scheduler->wake[slot]), free);
+	u64 cycle = max(vsimt_scheduler_earliest(scheduler, slot), scheduler->since);
 
 	if (cycle < best->cycle) {
 		/* As a branch, this lets the host go on with the warp before it knows. */
@@ -36,8 +34,8 @@ static __always_inline void consider(const struct vsimt_scheduler *scheduler,
 		best->slot = slot;
 	}
 	best->rest &= ~BIT_ULL(slot);
-	if (best->rest && free >= best->cycle)
-		best->rest &= ~scheduler->by_unit[unit];
+	if (best->rest && cycle == scheduler->since)
+		best->rest = 0;
 }
 
 /* Issue the instruction of the warp at @slot if it has no event, or else only pick it. */

@@ -13,7 +13,6 @@ void vsimt_scheduler_init(struct vsimt_scheduler *scheduler, u32 sm, u32 index)
 	scheduler->later = VSIMT_UNKNOWN;
 	scheduler->picked = -1;
 	scheduler->held_by[VSIMT_FOR_DEPENDENCY] = U64_MAX;
-	scheduler->by_unit[0] = U64_MAX;
 	scheduler->view.sm = sm;
 	scheduler->view.index = index;
 	scheduler->view.warps = scheduler->warps;

@@ -38,7 +38,7 @@
  * @unit_free: when each unit takes another instruction
  * @owed: warps that go before all others; see vsimt_scheduler_poll()
  * @gate_open: when @gate completes
- * @by_unit: the slots whose next instruction needs each unit
+ * @for_lsu: the slots whose next instruction needs the load/store unit
  * @gate: the L1 request that must complete before its next memory instruction
  * @port_free: when the load/store unit has finished its last instruction
  * @tensor_free: when the tensor unit has finished all that is in its queue
@@ -79,7 +79,7 @@ struct vsimt_scheduler {
 	u64 unit_free[VSIMT_UNITS];
 	u64 owed;
 	u64 gate_open;
-	u64 by_unit[VSIMT_UNITS];
+	u64 for_lsu;
 	u64 gate;
 	u64 port_free;
 	u64 held_by[VSIMT_REASONS];
@@ -175,8 +175,8 @@ static __always_inline void vsimt_scheduler_file(struct vsimt_scheduler *schedul
 static __always_inline void vsimt_scheduler_set_unit(struct vsimt_scheduler *scheduler, size_t slot,
 						     u32 unit)
 {
-	scheduler->by_unit[scheduler->unit[slot]] ^= BIT_ULL(slot);
-	scheduler->by_unit[unit] ^= BIT_ULL(slot);
+	scheduler->for_lsu = (scheduler->for_lsu & ~BIT_ULL(slot)) |
+			     (u64)(unit == VSIMT_UNIT_LSU) << slot;
 	scheduler->unit[slot] = unit;
 }
 

@@ -113,7 +113,7 @@ static void list_warps(struct vsimt_scout *scout, const struct vsimt_scheduler *
 	u64 blamed = (resident & -resident) | (memory & BIT_ULL(fls64(memory | 1) - 1));
 
 	if (scheduler->gate_open >= scheduler->reach && scheduler->gate_open != VSIMT_UNKNOWN)
-		busy &= ~scheduler->by_unit[VSIMT_UNIT_LSU] | scheduler->loading;
+		busy &= ~scheduler->for_lsu | scheduler->loading;
 	vsimt_for_each_bit(slot, busy | blamed) {
 		scout->idle |= (~busy >> slot & 1) << scout->count;
 		scout->warps[scout->count++] = vsimt_scheduler_warp(scheduler, slot);

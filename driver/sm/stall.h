@@ -42,8 +42,10 @@ static __always_inline enum vsimt_reason vsimt_stall_cause(const struct vsimt_sc
 	u64 memory = scheduler->held_by[VSIMT_FOR_MEMORY], alike;
 
 	if (scheduler->gate_open >= vsimt_stamp_cycle(scheduler->wake[*slot]))
-		memory |= scheduler->by_unit[VSIMT_UNIT_LSU];
+		memory |= scheduler->for_lsu;
 	memory &= scheduler->resident & -(u64)(reason != VSIMT_FOR_MEMORY);
+	if (!memory && likely(reason != VSIMT_FOR_CLOCK))
+		return reason;
 	alike = scheduler->held_by[reason] & scheduler->resident & ~memory;
 	if (unlikely(reason == VSIMT_FOR_CLOCK)) {
 		/* A sleeper is to blame only if no warp is awake. */
