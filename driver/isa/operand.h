@@ -42,8 +42,7 @@ static __always_inline void vsimt_set_pred(struct vsimt_warp_state *warp, u8 pre
 static __always_inline const struct vsimt_row *vsimt_source(const struct vsimt_warp_state *warp,
 							    long offset)
 {
-	return (void *)((unsigned long)warp->regs + offset +
-			(warp->to_consts & (offset >> (BITS_PER_LONG - 1))));
+	return (warp->origins + 1)[offset >> (BITS_PER_LONG - 1)] + offset;
 }
 
 static __always_inline struct vsimt_row *vsimt_dest(const struct vsimt_warp_state *warp,

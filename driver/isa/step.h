@@ -226,16 +226,16 @@ again:
 		goto store_pair;
 
 	case VSIMT_FORM_SET_EQ:
-		pred = ROW_WHERE(vec_equal(A, B));
+		pred = ROW_COMPARE(equal, A, B);
 		goto store_pred;
 	case VSIMT_FORM_SET_LT_U:
-		pred = ROW_WHERE(vec_less(A, B));
+		pred = ROW_COMPARE(less, A, B);
 		goto store_pred;
 	case VSIMT_FORM_SET_LT_S:
-		pred = ROW_WHERE(vec_less_signed(A, B));
+		pred = ROW_COMPARE(less_signed, A, B);
 		goto store_pred;
 	case VSIMT_FORM_SET_EQ64:
-		pred = ROW_WHERE(vec_equal((A ^ B) | (A_HIGH ^ B_HIGH), vec_splat(0)));
+		pred = ROW_COMPARE(equal, A, B) & ROW_COMPARE(equal, A_HIGH, B_HIGH);
 		goto store_pred;
 	case VSIMT_FORM_SET_LT64:
 		pred = ROW_WHERE(pair_less(A_PAIR, B_PAIR, op->insn.type == VSIMT_T_S64));

@@ -27,6 +27,14 @@
 #define ROW_SET(result, value)	({ for_each_vec(i) (result)[i] = (value); })
 #define ROW_WHERE(mask)	({ u32 set = 0; for_each_vec(i) set |= vec_to_lanes(mask, i); set; })
 
+/* The lanes in which two such expressions are equal, less or less_signed. */
+#ifdef vec_where_equal
+#define ROW_COMPARE(test, a, b) \
+	({ u32 set = 0; for_each_vec(i) set |= vec_where_##test(a, b, i); set; })
+#else
+#define ROW_COMPARE(test, a, b)	ROW_WHERE(vec_##test(a, b))
+#endif
+
 static __always_inline vec vec_of(const struct vsimt_row *row, u32 i)
 {
 	return vec_load(&row->lane[i * VEC_LANES]);

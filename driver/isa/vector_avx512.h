@@ -56,6 +56,13 @@ static __always_inline u32 vec_to_lanes(vec mask, u32 i)
 	return (u32)__builtin_ia32_cvtd2mask512((vec_s32)mask) << i * VEC_LANES;
 }
 
+#define VEC_WHERE(sign, a, b, test, i) \
+	((u32)__builtin_ia32_##sign##cmpd512_mask((vec_s32)(a), (vec_s32)(b), test, U16_MAX) << \
+	 (i) * VEC_LANES)
+#define vec_where_equal(a, b, i)	VEC_WHERE(, a, b, 0, i)
+#define vec_where_less(a, b, i)		VEC_WHERE(u, a, b, 1, i)
+#define vec_where_less_signed(a, b, i)	VEC_WHERE(, a, b, 1, i)
+
 static __always_inline vec vec_merge(u32 lanes, u32 i, vec a, vec b)
 {
 	asm("vpblendmd %2, %1, %0%{%3%}" : "=v" (a)

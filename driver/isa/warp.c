@@ -23,7 +23,7 @@ void vsimt_warp_init(struct vsimt_warp_state *warp, const struct vsimt_cta_state
 	warp->op = kernel->ops + kernel->entry;
 	warp->join = NULL;
 	warp->regs = memory;
-	warp->to_consts = (unsigned long)kernel->consts - (unsigned long)memory;
+	warp->consts = kernel->consts;
 	warp->cta = cta;
 	warp->code = kernel->ops;
 	warp->live = threads < VSIMT_WARP_SIZE ? BIT(threads) - 1 : VSIMT_ALL_LANES;

@@ -89,8 +89,9 @@ struct vsimt_path {
  * struct vsimt_warp_state - a warp
  * @op: the next instruction; once the warp has finished, some valid one
  * @join: where the nearest parked path ahead of @op resumes, or NULL
+ * @consts: &vsimt_kernel.consts
  * @regs: its registers, followed by its local memory
- * @to_consts: bytes from @regs to &vsimt_kernel.consts
+ * @origins: those two, for vsimt_source()
  * @cta: its block
  * @code: its kernel's code
  * @active: lanes that will run @op
@@ -114,8 +115,13 @@ struct vsimt_path {
 struct vsimt_warp_state {
 	const struct vsimt_decoded *op;
 	const struct vsimt_decoded *join;
-	struct vsimt_row *regs;
-	unsigned long to_consts;
+	union {
+		struct {
+			const struct vsimt_row *consts;
+			struct vsimt_row *regs;
+		};
+		const void *origins[2];
+	};
 	const struct vsimt_cta_state *cta;
 	const struct vsimt_decoded *code;
 	u32 active;

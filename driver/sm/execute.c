@@ -16,6 +16,21 @@ static __always_inline union vsimt_entry *aside_entry(const struct vsimt_sm *sm)
 	return (union vsimt_entry *)sm->step.aside.data;
 }
 
+/* Enter @count consecutive instructions from @first on, and return the entry of the last. */
+static __always_inline union vsimt_entry *fill_stretch(union vsimt_entry *entry,
+						       union vsimt_entry first, u32 count)
+{
+	/* In rounds, which may run into the slack. */
+	for (u32 word = 0; word < 2 * count; word += VEC_LANES) {
+		vec words = vec_lane_ids(0) + word;
+
+		vec_store((u32 *)entry + word,
+			  vec_pick(-(words % 2), vec_splat(first.lanes),
+				   first.code + words / 2 * (u32)sizeof(struct vsimt_decoded)));
+	}
+	return entry + count - 1;
+}
+
 /*
  * Run a warp, and add to its issue list from @entry on. Its first instruction issues at
  * @now, unless that is unknown. Returns the entry that now ends the issue list, and in
@@ -43,9 +58,7 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 			break;
 		vsimt_sm_exert(sm, count * VSIMT_ISSUE_EFFORT);
 		op += count - 1;
-		for (; --count; next.code += sizeof(*op))
-			*entry++ = next;
-		*entry = next;
+		entry = fill_stretch(entry, next, count);
 		if (likely(!event)) {
 			entry++;
 		} else if (event == VSIMT_EVENT_TENSOR) {
