@@ -11,7 +11,7 @@
 /* Jobs follow each other more quickly than a thread wakes, so it first polls for this long. */
 #define POLL_NS		(200 * NSEC_PER_USEC)
 /* A worker takes this part of what is left, so that the last pieces are small. */
-#define PIECES		4
+#define PIECES		2
 
 void vsimt_workers_init(struct vsimt_workers *workers, const char *name, bool private)
 {
