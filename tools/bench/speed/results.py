@@ -111,7 +111,7 @@ def targets_table(ours: Results, base: Results) -> str:
         ("A second of replay: worst", over(max, pairs), " s", 0, 5),
         *((f"Two workers against one, {gpu}",
            work("workers", f"1 on {gpu}") / work("workers", f"2 on {gpu}"), "x", least, inf)
-          for gpu, least in (("v100", 1.8), ("tx2", 1))),
+          for gpu, least in (("h100", 1.8), ("v100", 1.8), ("tx2", 1))),
         ("Time under a module of keys", policy("A module of keys"), "x", 0, 1.15),
         ("Time under a module with pick()", policy("A module with pick()"), "x", 0, 2),
         ("Time with every block traced", policy("Every block traced"), "x", 0, 1.1),

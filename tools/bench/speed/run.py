@@ -15,7 +15,8 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from itertools import product
 from math import nan
 from pathlib import Path
 
@@ -70,10 +71,11 @@ def run_once(part: Part, tree: Path) -> dict[str, Figures]:
 def measure(part: Part, trees: list[Path], runs: int, seconds: float) -> list[dict[str, Figures]]:
     """The best of each row, for each checkout. They take turns, and so share the host's moods."""
     samples: dict[tuple[Path, str], list[Figures]] = defaultdict(list)
+    turns = [replace(part, rows=dict([row])) for row in part.rows.items()] if part.long else [part]
     began = time.monotonic()
     for done in range(1, runs + 1):
-        for tree in trees if part.compared else [TOP]:
-            for command, figures in run_once(part, tree).items():
+        for turn, tree in product(turns, trees if part.compared else [TOP]):
+            for command, figures in run_once(turn, tree).items():
                 samples[tree, command].append(figures)
         if (time.monotonic() - began) / done * (done + 1) > seconds:
             break

@@ -35,13 +35,17 @@ class Options:
 
 @dataclass
 class Part:
-    """`guest` has the options of tools/vm/run, or is None for the host. `setup` is not timed."""
+    """`guest` has the options of tools/vm/run, or is None for the host. `setup` is not timed.
+
+    A `long` part has a guest for each row, so that the checkouts take turns every few seconds.
+    """
     title: str
     rows: Rows
     guest: str | None = ""
     setup: str = ""
     compared: bool = True
     shown: bool = True
+    long: bool = False
 
 
 def run(options: str, programs: list[str]) -> list[str]:
@@ -66,7 +70,8 @@ def kernel_names() -> list[str]:
 
 def kernels(_: Options) -> Part:
     return Part("Ordinary kernels, on h100", {
-        name: run("--profile h100 --lockstep", [f"kernels {name}"]) for name in kernel_names()})
+        name: run("--profile h100 --lockstep", [f"kernels {name}"]) for name in kernel_names()},
+        long=True)
 
 
 def sampled(_: Options) -> Part:
@@ -192,9 +197,11 @@ def bpf(_: Options) -> Part:
 
 
 def workers(options: Options) -> Part:
-    return Part("Workers, at ten times the size", {
-        f"{count} on {profile}": run(f"--workers {count} --profile {profile}", TENFOLD)
-        for profile in ("v100", "tx2") for count in (1, 2) if options.smp},
+    sizes = {"v100": TENFOLD, "tx2": TENFOLD,
+             "h100": [f"kernels {name}" for name in kernel_names()[1::4]]}
+    return Part("Workers: the five programs at ten times, and on h100 every fourth kernel", {
+        f"{count} on {profile}": run(f"--workers {count} --profile {profile}", programs)
+        for profile, programs in sizes.items() for count in (1, 2) if options.smp},
         f"--kernel '{options.smp}' --cpus 2", compared=False)
 
 
