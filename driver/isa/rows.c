@@ -115,7 +115,8 @@ static __always_inline bool is_one_pass(const struct rows *x, u32 one_pass)
 		return x->bytes <= one_pass;
 	for_each_vec(i)
 		banks |= vec_shl(vec_splat(1), (vec_of(&x->offsets, i) & (one_pass - 1)) / 4);
-	return x->bytes <= 4 && vsimt_count_bits(vec_any_bits(banks)) == vsimt_count_bits(fresh);
+	return x->bytes <= min(one_pass, 4U) &&
+	       vsimt_count_bits(vec_any_bits(banks)) == vsimt_count_bits(fresh);
 }
 
 /* The active lanes, but for the second half if that only repeats the first. */

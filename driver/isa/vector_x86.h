@@ -103,8 +103,9 @@ static __always_inline vec vec_quad_word(const struct vsimt_row *row, u32 i, u32
 
 static __always_inline u32 vec_any_bits(vec a)
 {
-	typeof(SHUFFLE(a, a, 0, 1, 2, 3)) quad = SHUFFLE(a, a, 0, 1, 2, 3) | SHUFFLE(a, a, 4, 5, 6, 7);
+	typeof(SHUFFLE(a, a, 0, 1, 2, 3)) quad = SHUFFLE(a, a, 0, 1, 2, 3);
 
+	quad |= SHUFFLE(a, a, 4, 5, 6, 7);
 #if VEC_LANES == 16
 	quad |= SHUFFLE(a, a, 8, 9, 10, 11) | SHUFFLE(a, a, 12, 13, 14, 15);
 #endif

@@ -288,8 +288,8 @@ struct vsimt_aside {
 /**
  * struct vsimt_step - the details of an event; one for each worker or SM is enough
  * @nr_spans: entries in @spans, at least 1, for the six memory events
- * @one_pass: set by the caller. A regular shared access within this many bytes
- *	needs no timing, and may report no event. With VSIMT_UNTIMED, so may any.
+ * @one_pass: set by the caller to the bytes of all banks. A plain shared access of one pass
+ *	over them needs no timing, and may report no event. With VSIMT_UNTIMED, so may any.
  * @effort: rises by about the nanoseconds that each slow instruction takes on
  *	the host, so that the caller, who resets it, can bound an FPU section
  * @hazards: set by the caller. An instruction with any of them only starts a stretch.

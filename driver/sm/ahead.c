@@ -79,7 +79,7 @@ static __always_inline void run_ahead(struct vsimt_sm *sm, struct vsimt_schedule
 	note_progress(sm, scheduler, count, best.cycle);
 }
 
-/* The default policy has a copy of its own. */
+/* The commonest policy has a copy of its own. */
 static noinline void run_greedily(struct vsimt_sm *sm, struct vsimt_scheduler *scheduler, u64 limit)
 {
 	run_ahead(sm, scheduler, limit, U64_MAX, 0, 0);

@@ -23,10 +23,10 @@ static __always_inline union vsimt_entry *fill_stretch(union vsimt_entry *entry,
 	/* In rounds, which may run into the slack. */
 	for (u32 word = 0; word < 2 * count; word += VEC_LANES) {
 		vec words = vec_lane_ids(0) + word;
+		vec codes = first.code + words / 2 * (u32)sizeof(struct vsimt_decoded);
 
 		vec_store((u32 *)entry + word,
-			  vec_pick(-(words % 2), vec_splat(first.lanes),
-				   first.code + words / 2 * (u32)sizeof(struct vsimt_decoded)));
+			  vec_pick(-(words % 2), vec_splat(first.lanes), codes));
 	}
 	return entry + count - 1;
 }
@@ -76,8 +76,9 @@ static __always_inline union vsimt_entry *extend(struct vsimt_sm *sm, struct vsi
 		}
 	}
 	warp->length = aside_entry(sm) - warp->list;
-	warp->pending = *kind == VSIMT_SYNC || *kind == VSIMT_EVENT_EXIT ? U16_MAX :
-									   entry - warp->list;
+	warp->pending = entry - warp->list;
+	if (*kind == VSIMT_SYNC || *kind == VSIMT_EVENT_EXIT)
+		warp->pending = U16_MAX;
 	vsimt_entry_fill(entry, warp, VSIMT_PENDING);
 	/* If its kind is mispredicted, the entry after it is taken for an instruction. */
 	entry[1].code = 0;

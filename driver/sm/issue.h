@@ -47,7 +47,8 @@ static __always_inline u64 move_on(struct vsimt_scheduler *scheduler, struct vsi
 
 	warp->cursor = entry;
 	__builtin_prefetch((void *)entry + VSIMT_HOST_LINE);
-	wake = vsimt_scheduler_queue(scheduler, warp, slot, vsimt_entry_op(warp, entry), not_before);
+	wake = vsimt_scheduler_queue(scheduler, warp, slot, vsimt_entry_op(warp, entry),
+				     not_before);
 	vsimt_scheduler_set_holder(scheduler, slot, vsimt_stamp_reason(wake));
 	return vsimt_stamp_cycle(wake);
 }
@@ -86,7 +87,8 @@ static __always_inline void issue(struct vsimt_sm *sm, struct vsimt_scheduler *s
 		blame_gate(scheduler, slot);
 	count_issue(cost, scheduler, warp, slot, entry, now);
 	scheduler->next = scheduler->since;
-	use_unit(cost, scheduler, warp, op->unit, now);
+	if (event != VSIMT_EVENT_TENSOR)
+		use_unit(cost, scheduler, warp, op->unit, now);
 	warp->cursor++;
 	if (event == VSIMT_EVENT_STORE && unlikely(!vsimt_lsu_store(sm, warp, entry)))
 		event = VSIMT_EVENT_FAULT;

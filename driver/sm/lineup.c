@@ -76,6 +76,7 @@ void ON_THIS_PATH(run_lineup)(struct vsimt_sm *sm, struct vsimt_scheduler *sched
 	u64 start = rules->start, wake = VSIMT_UNKNOWN, now;
 	u32 count;
 
+	/* At the top of the loop, self has just issued, and has made the unit taken busy. */
 	if (!scheduler->lined_up)
 		line_up(scheduler, start);
 	ready = *(vec_keys *)lineup->ready;

@@ -3,12 +3,14 @@
 #include "core/prefetch.h"
 #include "sm/scout.h"
 
-/* The steps for the two further SMs, which come first. The fetch of a warp's head leads by them. */
+/* Steps for the two further SMs. They come first, so a warp's head is fetched this far ahead. */
 #define LEAD		(2U * VSIMT_MAX_SCHEDULERS)
 #define FASTEST_PACE	2U
 #define TAG_BYTES	(6 * VSIMT_HOST_LINE)
 /* Of a longer scoreboard or queue, only some is likely to be used. */
 #define MOST_BYTES	(16 * VSIMT_HOST_LINE)
+#define MOST_REQUESTS	32U
+#define LINE_REQUESTS	(VSIMT_HOST_LINE / sizeof(struct vsimt_completion))
 /* A warp with fewer entries left in its issue list is likely to run in this window. */
 #define NEAR_END	12
 
@@ -59,7 +61,7 @@ static __always_inline void fetch_queues(const struct vsimt_sm *sm, u32 part)
 		vsimt_prefetch(sm->stores.chains, sizeof(sm->stores.chains));
 	} else if (part == 3 && sm->nr_sent) {
 		vsimt_prefetch(l1->tlb, sizeof(l1->tlb));
-		for (u32 i = 0; i <= min(sm->nr_sent, 32U); i += VSIMT_HOST_LINE / sizeof(*l1->done)) {
+		for (u32 i = 0; i <= min(sm->nr_sent, MOST_REQUESTS); i += LINE_REQUESTS) {
 			__builtin_prefetch(&l1->done[(vsimt_l1_gate(l1) + i) & l1->mask]);
 			__builtin_prefetch(&l1->done[(l1->answered - i) & l1->mask]);
 		}
@@ -112,6 +114,7 @@ static void list_warps(struct vsimt_scout *scout, const struct vsimt_scheduler *
 	u64 memory = scheduler->held_by[VSIMT_FOR_MEMORY] & resident;
 	u64 blamed = (resident & -resident) | (memory & BIT_ULL(fls64(memory | 1) - 1));
 
+	/* A warp whose access has no room in this window will not issue. */
 	if (scheduler->gate_open >= scheduler->reach && scheduler->gate_open != VSIMT_UNKNOWN)
 		busy &= ~scheduler->for_lsu | scheduler->loading;
 	vsimt_for_each_bit(slot, busy | blamed) {
@@ -138,12 +141,12 @@ void vsimt_scout_begin(struct vsimt_scout *scout, const struct vsimt_sm *next,
 	scout->block = NULL;
 	if (next) {
 		const struct vsimt_l1 *l1 = &next->l1;
+		const void *end = l1->tags + l1->sets.value * l1->ways;
 
 		vsimt_for_each_scheduler(scheduler, next)
 			list_warps(scout, scheduler);
 		scout->tags = l1->done;
-		if (next->tags_fetched)
-			scout->tag_bytes = (void *)(l1->tags + l1->sets.value * l1->ways) - scout->tags;
+		scout->tag_bytes = next->tags_fetched ? end - scout->tags : 0;
 	}
 	scout->steps = LEAD + max(scout->count, scout->tag_bytes / TAG_BYTES);
 	scout->pace = min(scout->steps / (turns + 1) + 1, FASTEST_PACE);
@@ -155,6 +158,7 @@ void vsimt_scout_advance(struct vsimt_scout *scout)
 		take_step(scout);
 }
 
+/* Fetch what is left of the next SM, which is about to run. */
 void vsimt_scout_finish(struct vsimt_scout *scout)
 {
 	u32 done = (max(scout->step, LEAD) - LEAD) * TAG_BYTES;

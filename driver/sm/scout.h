@@ -18,7 +18,7 @@
  * @pace: the steps for each turn, so that they are over with the running SM
  * @sm: the next SM but two, whose fixed parts are fetched; or NULL
  * @queues: the next but one, of which what those point to is fetched; or NULL
- * @tags: of the next, where L1's lines start
+ * @tags: of the next, L1's ring of requests, which its tags follow
  * @tag_bytes: how much of those to fetch
  * @count: entries in @warps
  * @idle: by their place there, those that will not issue but may be blamed for a stall

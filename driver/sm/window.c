@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making one SM, and running it through a window. */
+/* Making an SM, and running SMs through a window. */
 #include <linux/sched.h>
 
 #include "sm/async.h"
@@ -121,7 +121,7 @@ static struct vsimt_sm *sm_at(struct vsimt_sm *const *sms, int count, int index)
 	return index >= 0 && index < count ? sms[index] : NULL;
 }
 
-/* What an SM's memory points to can be fetched only once that has come, so there are stages. */
+/* The scout looks three SMs ahead, so it sets out three before the first. */
 static void run_each_timed(struct vsimt_sm *const *sms, int count)
 {
 	struct vsimt_scout scout;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/profile.h"
 #include "isa/step.h"
+#include "mem/coalesce.h"
 #include "tests/isa_block.h"
 
 #define MAX_STEPS	1000000
@@ -37,6 +38,9 @@ static bool step(struct vsimt_test_warp *t, struct vsimt_warp_state *warp)
 
 	if (event == VSIMT_EVENT_ORDERED)
 		return vsimt_warp_apply(warp, &t->step.fault);
+	if (event == VSIMT_EVENT_SHARED)
+		t->more_passes += vsimt_bank_passes(t->step.spans, t->step.nr_spans,
+						    VSIMT_MAX_BANKS, &(u32){ 0 }) - 1;
 	if (event == VSIMT_EVENT_SLEEP)
 		t->now = t->step.wake;
 	if (event == VSIMT_EVENT_LOG)
@@ -65,6 +69,7 @@ static bool run(struct vsimt_test_warp *t, const struct vsimt_kernel *kernel, co
 	const struct vsimt_cta_state cta = { &grid, t->shared, { 2, 3, 4 }, 11 };
 
 	t->state.warpid = 12;
+	t->step.one_pass = VSIMT_MAX_BANKS * VSIMT_BANK_BYTES;
 	vsimt_vm_bind(&vm, &buffer);
 	vsimt_warp_init(&t->state, &cta, index, t->regs);
 	for (u32 i = 0; i < MAX_STEPS; i++)

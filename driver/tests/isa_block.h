@@ -47,6 +47,7 @@ struct vsimt_test_blob {
  * @step: what its last step reported
  * @now: the clock, which each step advances by 1
  * @events: how often each event came
+ * @more_passes: those of shared accesses over 32 banks, beyond the first of each
  * @runs: how often each instruction ran
  * @arrival: the last barrier's details
  */
@@ -59,6 +60,7 @@ struct vsimt_test_warp {
 	struct vsimt_step step;
 	u64 now;
 	u32 events[VSIMT_EVENT_FAULT + 1];
+	u32 more_passes;
 	u32 runs[TEST_MAX_INSNS];
 	struct vsimt_arrival arrival;
 };

@@ -132,24 +132,50 @@ static struct vsimt_test_warp *run_scattered(struct kunit *test, struct rnd_stat
 	return RUN(test, code);
 }
 
-/* A volatile access goes a lane at a time, and others a row at a time. */
+/* Some lanes store, load and add at scattered words of shared or local memory. */
+static struct vsimt_test_warp *run_words(struct kunit *test, struct rnd_state seed, u16 ordered)
+{
+	u32 shape = prandom_u32_state(&seed), factor = prandom_u32_state(&seed) % 200;
+	bool local = shape & BIT(0);
+	u16 flags = ordered ?: local ? VSIMT_F_LOCAL : VSIMT_F_SHARED;
+	u32 words = (local ? TEST_LOCAL : TEST_BYTES) / 4 << !(shape / 2 % 16);
+	const struct vsimt_insn code[] = {
+		VSIMT_ALU(AND, U32, R(1), R(0), I(shape & BIT(5) ? 0 : shape >> 27)),
+		VSIMT_SETP(EQ, U32, P(1), R(1), I(0)),
+		VSIMT_ALU(AND, U32, R(1), R(0), I(shape & BIT(6) ? 31 : 15)),
+		VSIMT_ALU(MUL, U32, R(1), R(1), I(factor)),
+		VSIMT_ALU(SHR, U32, R(1), R(1), I(shape >> 8 & 3)),
+		VSIMT_ALU(AND, U32, R(1), R(1), I(words - 1)),
+		VSIMT_ALU3(MADWIDE, U32, R(2), R(1), I(4), local ? C_LOCAL : C_SHARED),
+		VSIMT_INSN(ST, U32, .flags = flags, .guard = P(1), .a = R(2), .b = R(0)),
+		VSIMT_INSN(LD, U32, .flags = flags, .d = R(4), .a = R(2)),
+		VSIMT_INSN(ATOM, U32, .flags = ordered ? 0 : VSIMT_F_SHARED, .d = R(1), .a = R(2),
+			   .b = R(1), .guard = local ? VSIMT_NOT(VSIMT_PT) : P(1)),
+	};
+
+	return RUN(test, code);
+}
+
+/* A volatile or generic access goes a lane at a time, and others a row at a time. */
 static void rows_equal_lanes(struct kunit *test)
 {
 	struct rnd_state seed;
 
-	for (u32 i = 0; i < 600; i++) {
+	for (u32 i = 0; i < 1200; i++) {
+		typeof(run_words) *run = i % 2 ? run_words : run_scattered;
 		struct vsimt_test_warp *rows, *lanes;
 
 		prandom_seed_state(&seed, i * GOLDEN_RATIO_64);
-		rows = run_scattered(test, seed, 0);
-		lanes = run_scattered(test, seed, VSIMT_F_ORDERED);
+		rows = run(test, seed, 0);
+		lanes = run(test, seed, VSIMT_F_ORDERED);
 		KUNIT_ASSERT_EQ(test, rows->events[VSIMT_EVENT_FAULT],
 				lanes->events[VSIMT_EVENT_FAULT]);
 		if (rows->events[VSIMT_EVENT_FAULT])
 			continue;
-		KUNIT_EXPECT_MEMEQ(test, rows->regs, lanes->regs, TEST_REGS * VSIMT_ROW_BYTES);
+		KUNIT_EXPECT_MEMEQ(test, rows->regs, lanes->regs, sizeof(rows->regs));
 		KUNIT_EXPECT_MEMEQ(test, rows->global, lanes->global, TEST_BYTES);
 		KUNIT_EXPECT_MEMEQ(test, rows->shared, lanes->shared, TEST_BYTES);
+		KUNIT_EXPECT_EQ(test, rows->more_passes, lanes->more_passes);
 	}
 }
 

@@ -159,6 +159,22 @@ static void lanes_of_an_atomic_take_turns_on_a_word(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, conflicts, LANES - 1);
 }
 
+static void remainders_are_exact(struct kunit *test)
+{
+	struct rnd_state seed;
+
+	prandom_seed_state(&seed, 1);
+	for (u32 round = 0; round < 2000; round++) {
+		u32 divisor = 1 + (prandom_u32_state(&seed) >> 2 >> round % 31);
+		u32 last = rounddown(U32_MAX, divisor);
+		const u32 numbers[] = { 0, last - 1, last, U32_MAX, prandom_u32_state(&seed) };
+
+		for (u32 i = 0; i < ARRAY_SIZE(numbers); i++)
+			KUNIT_ASSERT_EQ(test, vsimt_modulo(numbers[i], vsimt_modulus(divisor)),
+					numbers[i] % divisor);
+	}
+}
+
 static u32 look_up(struct vsimt_l1 *l1, u64 line, u32 owner, u32 sectors)
 {
 	u32 age = U32_MAX;
@@ -432,6 +448,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(strides_conflict),
 	KUNIT_CASE(random_spans_match_a_map),
 	KUNIT_CASE(lanes_of_an_atomic_take_turns_on_a_word),
+	KUNIT_CASE(remainders_are_exact),
 	KUNIT_CASE(l1_holds_its_size_at_any_stride),
 	KUNIT_CASE(l1_evicts_the_least_recent),
 	KUNIT_CASE(l1_follows_the_carveout),
