@@ -12,7 +12,7 @@
 #include "sm/scout.h"
 
 /* Among fewer warps than this, the host guesses well enough which is next. */
-#define CROWD	4
+#define CROWD	6
 
 /* A search for the next issue, in the policy's order. */
 struct election {
