@@ -134,6 +134,20 @@ TEST_F(cuda, a_wait_outlasts_its_event_and_that_events_stream)
 	EXPECT_EQ(11, fetch(value));
 }
 
+TEST_F(cuda, a_capture_ends_with_its_stream)
+{
+	int *value = device_ints(1);
+	cudaStream_t stream;
+
+	OK(cudaStreamCreate(&stream));
+	OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+	OK(add(value, 1, 10, stream));
+	OK(cudaStreamDestroy(stream));
+	OK(add(value, 1, 1, NULL));
+	OK(cudaDeviceSynchronize());
+	EXPECT_EQ(1, fetch(value));
+}
+
 TEST_F(cuda, many_events)
 {
 	static cudaEvent_t events[20000];

@@ -29,6 +29,7 @@ static void make_spare(struct cuda_context *ctx, cudaStream_t stream)
 {
 	stream->id = 0;
 	stream->thread = NULL;
+	stream->strand = NULL;
 	stream->next_spare = ctx->spare_streams;
 	ctx->spare_streams = stream;
 }
