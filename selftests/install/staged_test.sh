@@ -59,8 +59,8 @@ check_match "the installed command builds and tries a policy" "mine:warps=2" \
 	"$(cd "$tmp" && export VSIMT_BUILD=$tmp/build && "$prefix/bin/vsimt" policy new warp mine &&
 		"$prefix/bin/vsimt" policy try mine.c --quiet)"
 # Profiles come from the module.
-check_equal "completion of a profile" v100 "$(tools/vm/run --no-build -- \
-	bash -c "$(declare -f completions); completions run --profile v1")"
+check_equal "completion of a profile" $'v100\ntpu-v5e' "$(tools/vm/run --no-build -- \
+	bash -c "$(declare -f completions); completions run --profile v1; completions profiles tp")"
 
 check "make deb" make deb
 deb=build/vsimt_${version}_amd64.deb

@@ -10,9 +10,9 @@ _vsimt_words()
 	if ((COMP_CWORD == 1)) || [ "$command" = help ]; then
 		"$vsimt" help | awk '/^  [a-z]/ { print $1 }'
 	elif [ "$previous" = --profile ] || [ "$command" = profiles ]; then
-		"$vsimt" profiles | awk '$1 ~ /^[a-z][a-z0-9]*$/ && NR > 1 { print $1 }'
+		"$vsimt" profiles | awk '!NF { exit } NR > 1 { print $1 }'
 	elif [ "$command $previous" = "sandbox --kernel" ]; then
-		echo uml debug kcsan 6.1 6.12
+		echo uml smp debug kcsan 6.1 6.12
 	elif [[ $current == -* ]]; then
 		"$vsimt" "$command" --help | grep -oE -- '--[a-z][-a-z0-9]*' | sort -u
 	fi
