@@ -149,6 +149,9 @@ def test_contexts_are_apart() -> None:
         call("cuMemcpyPeer", other, second, out, first, 16)
         assert words(other, 4) == words(out, 4) == [100, 101, 102, 103]
         assert make("cuPointerGetAttribute", 1, out) == first
+        attributes = (c_int * 32)()
+        assert not ctypes.CDLL("libcudart.so.13").cudaPointerGetAttributes(attributes, c_uint64(out))
+        assert attributes[0] == make("cuPointerGetAttribute", 2, out)
         pinned = make("cuMemAllocHost_v2", 16)
         call("cuMemsetD32_v2", pinned, 5, 4)
         call("cuMemcpy", out, pinned, 8)

@@ -51,10 +51,18 @@ CUcontext cuda_owner_of(const void *object)
 	return NULL;
 }
 
-CUcontext cuda_holder_of(const void *address)
+const struct cuda_block *cuda_find_anywhere(const void *address, CUcontext *result)
 {
 	CUcontext owner = cuda_owner_of(address);
-	const struct cuda_block *block = owner ? cuda_find(owner->ctx, address, 1) : NULL;
+
+	cuda_give(result, owner);
+	return owner ? cuda_find(owner->ctx, address, 1) : NULL;
+}
+
+CUcontext cuda_holder_of(const void *address)
+{
+	CUcontext owner;
+	const struct cuda_block *block = cuda_find_anywhere(address, &owner);
 
 	return block && block->kind == CUDA_DEVICE ? owner : NULL;
 }

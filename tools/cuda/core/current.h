@@ -59,6 +59,9 @@ CUcontext cuda_owner_of(const void *object);
 /* The same for device memory alone, which neither the host nor another context can reach. */
 CUcontext cuda_holder_of(const void *address);
 
+/* The block at @address in any context, or NULL. @owner may be NULL. */
+const struct cuda_block *cuda_find_anywhere(const void *address, CUcontext *owner);
+
 /* The top of the thread's stack, or NULL. Setting NULL pops. */
 CUcontext cuda_current(void);
 CUresult cuda_set_current(CUcontext handle);

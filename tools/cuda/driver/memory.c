@@ -64,8 +64,8 @@ cudaError_t cuMemGetAddressRange_v2(void **base, size_t *size, const void *point
 static CUresult describe(void *value, enum pointer_attribute attribute, void *pointer, bool strict)
 {
 	static const struct cuda_block unknown;
-	CUcontext owner = cuda_owner_of(pointer);
-	const struct cuda_block *block = owner ? cuda_find(owner->ctx, pointer, 1) : NULL;
+	CUcontext owner;
+	const struct cuda_block *block = cuda_find_anywhere(pointer, &owner);
 	bool known = block;
 
 	if (strict && !known)

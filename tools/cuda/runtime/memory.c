@@ -105,7 +105,7 @@ static struct cudaPointerAttributes describe(void *pointer)
 		[CUDA_PINNED] = cudaMemoryTypeHost,
 		[CUDA_REGISTERED] = cudaMemoryTypeHost,
 	};
-	const struct cuda_block *block = cuda_find(&cudart, pointer, 1);
+	const struct cuda_block *block = cuda_find_anywhere(pointer, NULL);
 
 	return (struct cudaPointerAttributes){
 		.type = block ? types[block->kind] : cudaMemoryTypeUnregistered,
