@@ -376,6 +376,20 @@ def test_a_textures_flags() -> None:
         assert result("cuTexObjectCreate", unused, *describe(srgb)) == NOT_SUPPORTED
 
 
+def test_a_texture_may_read_pooled_memory_that_is_used_again() -> None:
+    def create(start: int) -> int:
+        linear, integers, words_format = 2, 1, 3
+        return result("cuTexObjectCreate", byref(c_uint64()),
+                      struct.pack("IQIIQ112x", linear, start, words_format, 1, 256),
+                      struct.pack("5I84x", 0, 0, 0, 0, integers), None)
+
+    with primary():
+        call("cuMemFreeAsync", make("cuMemAllocAsync", 1024, 0), 0)
+        start = make("cuMemAllocAsync", 768, 0)
+        assert not create(start)
+        assert create(start + 4) == INVALID_VALUE
+
+
 def test_entry_points() -> None:
     def find(name: bytes, version: int, flags: int = 0) -> tuple[int | None, int]:
         function, status = c_void_p(), c_int()

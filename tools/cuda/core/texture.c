@@ -44,14 +44,21 @@ static CUresult add_arrays(struct vsimt_texture *t, const cudaArray_t *arrays, u
 	return set_format(t, &first->format);
 }
 
+/* A GPU aligns each allocation for a texture, but a pool's block may have moved in its buffer. */
+static bool is_aligned(struct cuda_context *ctx, const void *start)
+{
+	const struct cuda_block *block = cuda_find(ctx, start, 1);
+
+	return (block && block->pool && block->base == start) ||
+	       !((uintptr_t)start % ctx->attributes[cudaDevAttrTextureAlignment]);
+}
+
 static CUresult add_memory(struct cuda_context *ctx, struct vsimt_texture *t, void *start,
 			   size_t width, size_t height, size_t pitch)
 {
-	size_t alignment = ctx->attributes[cudaDevAttrTextureAlignment];
-
 	t->nr_levels = 1;
 	*t->levels = (struct vsimt_texture_level){ (uintptr_t)start, { width, height, 1 }, pitch };
-	return cuda_require(start && !((uintptr_t)start % alignment) &&
+	return cuda_require(start && is_aligned(ctx, start) &&
 			    !(pitch % ctx->attributes[cudaDevAttrTexturePitchAlignment]) &&
 			    width - 1 < CUDA_MAX_LINEAR_WIDTH && height - 1 < UINT16_MAX &&
 			    pitch <= UINT32_MAX);
