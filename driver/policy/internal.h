@@ -27,7 +27,7 @@ struct vsimt_policy {
 	const union vsimt_ops *ops;
 	const char *owner;			/* its module, or "" */
 	enum vsimt_policy_level level;
-	u32 flags;				/* VSIMT_POLICY_DEFAULT, _MODULE, _BPF */
+	u32 flags;				/* VSIMT_POLICY_MODULE or _BPF */
 };
 
 /* A policy in force at one level of one device. */

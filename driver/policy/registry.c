@@ -61,10 +61,8 @@ static int insert(struct vsimt_policy *policy)
 	if (!strcmp(policy->ops->common.name, "default") ||
 	    find(policy->level, policy->ops->common.name))
 		return -EEXIST;
-	if (!firsts[policy->level]) {
+	if (!firsts[policy->level])
 		firsts[policy->level] = policy;
-		policy->flags |= VSIMT_POLICY_DEFAULT;
-	}
 	list_for_each_entry(next, &registered, link) {
 		if (next->level > policy->level) {
 			list_add_tail(&policy->link, &next->link);
@@ -304,6 +302,8 @@ static void describe(struct vsimt_policies *policies, const struct vsimt_policy 
 	memset(info, 0, sizeof(*info));
 	info->level = policy->level;
 	info->flags = policy->flags;
+	if (policy == policies->defaults[policy->level])
+		info->flags |= VSIMT_POLICY_DEFAULT;
 	strscpy(info->name, ops->name, sizeof(info->name));
 	strscpy(info->summary, ops->summary, sizeof(info->summary));
 	strscpy(info->module, policy->owner, sizeof(info->module));

@@ -199,9 +199,8 @@ CASE(info_describes_the_descriptor)
 	EXPECT_TRUE(computes(&c, 0, 1));
 }
 
-CASE(each_level_has_one_active_policy)
+static void expect_active_defaults(struct __test_metadata *_metadata, struct client c)
 {
-	struct client c = open_private(0);
 	int active[VSIMT_LEVEL_COUNT] = {};
 	struct vsimt_policy_info policy;
 
@@ -213,6 +212,17 @@ CASE(each_level_has_one_active_policy)
 	}
 	for (int level = 0; level < VSIMT_LEVEL_COUNT; level++)
 		EXPECT_EQ(1, active[level]);
+}
+
+CASE(each_level_has_one_active_policy_which_is_the_default_of_the_profile)
+{
+	struct vsimt_profile profile = small_profile();
+
+	expect_active_defaults(_metadata, open_device(profile, 0, 1));
+	profile.contexts_share = 1;
+	profile.pipes = 1;
+	profile.warp_rotation = 1;
+	expect_active_defaults(_metadata, open_device(profile, 0, 1));
 }
 
 CASE(occupancy)
