@@ -217,11 +217,14 @@ static void count_off(struct vsimt_client_view *client, const struct vsimt_grid 
 void vsimt_grid_finish(struct vsimt_grid *grid)
 {
 	struct vsimt_device *device = grid->context->device;
+	struct vsimt_account *account;
 
 	if (!vsimt_grid_all_placed(grid))
 		vsimt_grid_waits(grid, grid->waits_for, device->clock.now);
 	vsimt_counters_close(&grid->counters,
 			     grid->spec->kernel ? grid->sm_cycles * device->profile.schedulers : 0);
+	vsimt_for_each_account(account, &grid->context->account)
+		vsimt_grid_add_totals(grid, &account->totals);
 	if (grid->view.ended == grid->view.blocks)
 		vsimt_kernel_remember(grid);
 	if (grid->view.client)

@@ -16,10 +16,7 @@ static void add_to_totals(const struct vsimt_job *job, const struct vsimt_trace_
 			totals->first_cycle = op->submit;
 		totals->last_cycle = op->end;
 		totals->copy_bytes += op->bytes;
-		if (job->grid) {
-			totals->launches++;
-			vsimt_grid_add_totals(job->grid, totals);
-		}
+		totals->launches += !!job->grid;
 	}
 }
 

@@ -16,12 +16,14 @@ static void read_account(struct vsimt_device *device, const struct vsimt_account
 	stats->evictions = vsimt_policies_evictions(device->policies);
 }
 
+/* One that only waits for its children has been counted. */
 static void add_running_grids(const struct vsimt_context *context, struct vsimt_stats *stats)
 {
 	const struct vsimt_grid *grid;
 
 	list_for_each_entry(grid, &context->started, context_link)
-		vsimt_grid_add_totals(grid, stats);
+		if (grid->job->state != VSIMT_JOB_ENDED)
+			vsimt_grid_add_totals(grid, stats);
 }
 
 /* Totals include the blocks that have ended in grids that still run. */

@@ -202,6 +202,27 @@ CASE(a_sleep_moves_a_lockstep_clock)
 	EXPECT_EQ(-EINVAL, vsimt_wait(c.context, &sleep));
 }
 
+CASE(ended_blocks_count_while_their_launch_waits_for_a_predecessor)
+{
+	struct client c = open_private(VSIMT_DEVICE_LOCKSTEP);
+	struct vsimt_sync sleep = { .scope = VSIMT_SYNC_CLOCK, .target = AGES / 2 };
+	uint64_t long_time = AGES, short_time = 1000;
+	struct vsimt_op op;
+
+	vsimt_prep_hold(&op, 0, 1, 32, &long_time, 1);
+	op.flags = VSIMT_LAUNCH_SIGNAL_AT_START;
+	submit(&c, &op);
+	vsimt_prep_hold(&op, 0, 3, 32, &short_time, 1);
+	op.flags = VSIMT_LAUNCH_EARLY;
+	submit(&c, &op);
+	must(vsimt_wait(c.context, &sleep));
+	EXPECT_EQ(0, stats_of(c.fd).launches);
+	EXPECT_EQ(3, stats_of(c.fd).ctas);
+	EXPECT_EQ(3, stats_of(c.group).ctas);
+	must(vsimt_wait_all(c.context));
+	EXPECT_EQ(4, stats_of(c.group).ctas);
+}
+
 CASE(host_errors)
 {
 	struct client c = open_private(0);
