@@ -65,7 +65,7 @@ static int queue_batch(struct vsimt_call *call, struct list_head *jobs)
 	int err;
 
 	if (!planned && !has_room(context, call->arg.submit.count))
-		return vsimt_refuse(call->why, -EAGAIN, "the context has max_queued_ops queued");
+		return -EAGAIN;
 	err = admit_batch(call, jobs) ?:
 	      vsimt_arena_fill(&context->arena, vsimt_context_most_grids(context),
 			       &file->device->lock, call->why) ?:
@@ -103,13 +103,14 @@ static int try_submit(struct vsimt_call *call)
 int vsimt_ioctl_submit(struct vsimt_call *call)
 {
 	struct vsimt_submit *submit = &call->arg.submit;
+	bool planned = submit->flags & VSIMT_SUBMIT_PLANNED;
 	struct vsimt_file *file = call->file;
 	int err;
 
 	submit->failed = submit->count;
 	if (submit->flags & ~(VSIMT_SUBMIT_NONBLOCK | VSIMT_SUBMIT_PLANNED))
 		return -EINVAL;
-	if (submit->flags & VSIMT_SUBMIT_PLANNED && !(file->device->flags & VSIMT_DEVICE_PRIVATE))
+	if (planned && !(file->device->flags & VSIMT_DEVICE_PRIVATE))
 		return vsimt_refuse(call->why, -EPERM, "planned work needs a private device");
 	if (!submit->count || submit->stride < VSIMT_OP_MIN_SIZE)
 		return vsimt_refuse(call->why, -EINVAL, "count is zero, or stride is below %u",
@@ -122,12 +123,15 @@ int vsimt_ioctl_submit(struct vsimt_call *call)
 		struct vsimt_waiter room = { .goal = VSIMT_GOAL_ROOM };
 		u32 limit = vsimt_limit(max_queued_ops);
 
-		if (submit->count > limit)
+		if (submit->count > limit && !planned)
 			return vsimt_refuse(call->why, -EDQUOT,
 					    "the batch exceeds max_queued_ops (%u)", limit);
 		err = try_submit(call);
-		if (err != -EAGAIN || call->nonblocking || submit->flags & VSIMT_SUBMIT_NONBLOCK)
+		if (err != -EAGAIN)
 			return err;
+		if (call->nonblocking || submit->flags & VSIMT_SUBMIT_NONBLOCK)
+			return vsimt_refuse(call->why, err,
+					    "the context has max_queued_ops queued");
 		room.target = limit - submit->count;
 		mutex_lock(&file->device->lock);
 		err = vsimt_sync_wait(file->context, &room);

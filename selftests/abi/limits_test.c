@@ -184,11 +184,12 @@ CASE(planned_work_passes_a_full_queue_on_a_private_device_only)
 {
 	struct client c = open_private(VSIMT_DEVICE_LOCKSTEP), shared = open_shared();
 	struct vsimt_op op = { .kind = VSIMT_OP_TIMESTAMP, .release = 5 };
+	struct vsimt_op ops[] = { op, op, op, op, op };
 
-	set_limit("max_queued_ops", 4);
-	for (int i = 0; i < 20; i++)
-		must(vsimt_submit_strided(c.context, &op, sizeof(op), 1, VSIMT_SUBMIT_PLANNED,
-					  NULL));
+	set_limit("max_queued_ops", ARRAY_SIZE(ops) - 1);
+	for (int i = 0; i < 4; i++)
+		must(vsimt_submit_strided(c.context, ops, sizeof(op), ARRAY_SIZE(ops),
+					  VSIMT_SUBMIT_PLANNED, NULL));
 	EXPECT_EQ(0, stats_of(c.fd).ops);
 	EXPECT_EQ(0, vsimt_wait_all(c.context));
 	EXPECT_EQ(5, stats_of(c.fd).last_cycle);
