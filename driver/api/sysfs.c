@@ -146,7 +146,7 @@ static ssize_t client_store(struct device *dev, struct device_attribute *attr, c
 	err = parse_setting(&set, &partition, skip_spaces(text + id_length), device->profile.sms,
 			    why);
 	if (err)
-		return err;
+		return conclude(dev, err, why, count);
 
 	err = -ESRCH;
 	mutex_lock(&device->lock);
