@@ -13,7 +13,7 @@ VSIMT_CALLBACK(void, aging_placed, struct vsimt_env *env, const struct vsimt_gri
 VSIMT_CALLBACK(__s64, aging_pick, struct vsimt_env *env)
 {
 	__u64 step = env->param[0] * env->profile->clock_mhz;
-	__s64 best_priority = 1;
+	__s64 best_priority = __INT_MAX__;
 	__u32 i, best = 0;
 
 	vsimt_for(i, env->count) {

@@ -5,7 +5,7 @@
 VSIMT_CALLBACK(__s64, edf_pick, struct vsimt_env *env)
 {
 	__u64 earliest = VSIMT_FOREVER;
-	__s32 priority = 1;
+	__s32 priority = __INT_MAX__;
 	__u32 i, best = 0;
 
 	vsimt_for(i, env->count) {
