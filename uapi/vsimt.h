@@ -176,7 +176,7 @@ enum vsimt_policy_level {
 /**
  * struct vsimt_policy_info - a registered policy
  * @level: &enum vsimt_policy_level
- * @flags: VSIMT_POLICY_*; ACTIVE means on this device
+ * @flags: VSIMT_POLICY_*; ACTIVE and DEFAULT mean on this device
  * @name: unique in its level
  * @summary: one line
  * @params: "name=value,..." with the values in force, or else the defaults
@@ -201,7 +201,7 @@ struct vsimt_policy_info {
  * @warp_cycles: resident warps, summed over time
  * @host_ns: host time that the device's thread ran while there was such work
  * @ops: operations of every kind
- * @launches: launches and holds
+ * @launches: launches, holds and modelled kernels
  * @ctas: blocks
  * @copy_bytes: bytes copied or filled
  * @preemptions: blocks taken off an SM

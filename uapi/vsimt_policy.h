@@ -118,7 +118,7 @@ struct vsimt_client_view {
  * @cycles: the same alone, as recorded for a modelled kernel; else the least so far
  * @block_cycles: of a block, likewise
  * @issue: the share of the device's issue slots that it asks for, of VSIMT_WHOLE_SHARE
- * @tensor: the same of the tensor units, for a modelled kernel
+ * @tensor: the same of the tensor units
  * @l2: the same of L2's bandwidth
  * @dram: the same of DRAM's
  * @may_rerun: it can be killed; see VSIMT_LAUNCH_RERUN

@@ -137,7 +137,7 @@ struct vsimt_trace_sums {
  * @sm_cycles: launch: SMs that held a block of it, summed over time
  * @kind: &enum vsimt_op_kind
  * @status: &enum vsimt_fault_code; not zero if it was cut short
- * @priority: of its stream
+ * @priority: a launch's own, or else its stream's
  * @grid: launch: blocks
  * @block: launch: threads
  * @registers: launch: for each thread
@@ -279,7 +279,7 @@ struct vsimt_trace_sync {
  *         GRANT: &enum vsimt_preemption; SYNC: one if it was for a single operation
  * @count: CTA: the block's warps; OP: the blocks of a cluster, or zero; NAME: bytes;
  *         COUNTERS, WAITS, UNITS: values; ISSUES: entries
- * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS, WAITS: the
+ * @index: CTA, ISSUES: the SM; OP: the copy engine; NAME, COUNTERS, WAITS, UNITS: the
  *         place of the first byte or value in the whole
  * @pad: zero
  * @context: the context's number on its device

@@ -209,8 +209,7 @@ void vsimt_device_destroy(struct vsimt_device *device)
 	}
 	vsimt_sms_destroy(device->untimed_sms);
 	kvfree(device->samples);
-	if (device->policies)
-		vsimt_policies_destroy(device->policies);
+	vsimt_policies_destroy(device->policies);
 	vsimt_sm_table_fini(&device->sm_table);
 	kvfree(device->runlist->views.entries);
 	kvfree(device->runlist->clients.entries);
