@@ -34,6 +34,14 @@ check "clang builds C and CUDA together" env TMPDIR="$tmp/scratch" \
 ./a.out
 check_equal "the program finds its runtime" 42 $?
 check_equal "no temporary file is left" "" "$(ls -A scratch)"
+cat >interrupted <<'END'
+#!/bin/bash
+touch "${@: -1}"
+kill "$PPID"
+END
+chmod +x interrupted
+{ TMPDIR="$tmp/scratch" vsimt cc --clang=./interrupted managed.cu; } 2>/dev/null
+check_equal "nor after a signal" "143 " "$? $(ls -A scratch)"
 check "an old Makefile's options" vsimt cc --clang -std=c++11 -Xptxas -v --ptxas-options=-v \
 	-DVALUE=1 "a folder/main.cu" part.c -lcuda -lcudart_static -o old
 ./old

@@ -5,6 +5,7 @@
 
 #include "cli/common/output.h"
 #include "cli/common/program.h"
+#include "cli/common/signals.h"
 
 #define ENV_COMPILER	"VSIMT_CC"
 
@@ -36,7 +37,12 @@ struct job {
 
 static bool verbose;
 static char *scratch;
-static struct word_list scratch_files;
+
+/* A signal handler walks this list, so it must never move. */
+static struct scratch_file {
+	const char *path;
+	const struct scratch_file *next;
+} *_Atomic scratch_files;
 
 static void add_list(struct word_list *words, const char *const *list)
 {
@@ -173,21 +179,27 @@ static void take_option(struct job *job, const struct word_list *args, size_t *i
 
 static void remove_scratch(void)
 {
-	for (size_t i = 0; i < scratch_files.count; i++)
-		unlink(scratch_files.items[i]);
+	for (const struct scratch_file *file = scratch_files; file; file = file->next)
+		unlink(file->path);
 	rmdir(scratch);
 }
 
 static const char *scratch_file(const char *suffix)
 {
+	struct scratch_file *file = cli_calloc(1, sizeof(*file));
+	static unsigned int count;
+
 	if (!scratch) {
 		scratch = cli_format("%s/vsimt-cc.XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
 		if (!mkdtemp(scratch))
 			err(1, "%s", scratch);
 		atexit(remove_scratch);
+		signals_clean_up_with(remove_scratch);
 	}
-	add(&scratch_files, cli_format("%s/%zu%s", scratch, scratch_files.count, suffix));
-	return scratch_files.items[scratch_files.count - 1];
+	file->path = cli_format("%s/%u%s", scratch, count++, suffix);
+	file->next = scratch_files;
+	scratch_files = file;
+	return file->path;
 }
 
 static void start_command(struct word_list *command, const struct job *job, const char *source)
