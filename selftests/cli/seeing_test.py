@@ -91,6 +91,12 @@ def test_a_starved_client_has_no_latency() -> None:
     equal((rows[1]["requests"], rows[1]["p99_us"]), ("0", ""))
 
 
+def test_a_negative_variable_stays_a_number_in_csv() -> None:
+    rows = rows_of(vsimt("compare", "--quiet", "--format=csv", "--set", "q.priority=-5",
+                         "--set", "name=-x", "--set", "duration_us=500", MIX).stdout)
+    equal((rows[0]["q.priority"], rows[0]["name"]), ("-5", "'-x"))
+
+
 def test_the_slowest_request_says_what_it_waited_for() -> None:
     source = mix({**SERVE, "arrivals": {"kind": "list", "at_us": [300, 300]}}, TRAIN, name="two.json")
     for policy, cause, words in [("timeslice", "context", "its process's turn"),

@@ -162,6 +162,18 @@ void results_print_table(const struct results *results, FILE *file)
 	fputs("Means over the seeds, with 95% confidence intervals.\n", file);
 }
 
+/* A negative number is no formula, and must stay a number. */
+static void csv_label(const char *label, FILE *file)
+{
+	json_t *value = input_value(label);
+
+	if (json_is_number(value) && !strpbrk(label, "\r\n"))
+		fputs(label, file);
+	else
+		cli_csv_text(file, label);
+	json_decref(value);
+}
+
 /* Each of these writes a field after a comma. A NULL @result or @part gives the headings. */
 static void csv_labels(const struct result *result, bool variables, FILE *file)
 {
@@ -169,7 +181,7 @@ static void csv_labels(const struct result *result, bool variables, FILE *file)
 		if (!axis_name(axis) || axis_is_variable(axis) != variables)
 			continue;
 		fputs(axis ? "," : "", file);
-		cli_csv_text(file, result ? result->label[axis] : axis_name(axis));
+		csv_label(result ? result->label[axis] : axis_name(axis), file);
 	}
 }
 
