@@ -128,6 +128,12 @@ def test_background_load_shows_in_top_until_it_is_interrupted() -> None:
     contains(picture, "P99 US", "short.task")
 
 
+def test_background_load_may_be_given_an_end() -> None:
+    got = stats("--device", "/dev/vsimt0", "--arrivals", "periodic:period_us=2000",
+                "--set", "duration_us=9000", SHORT)
+    assert 0 < got["clients"][0]["requests"] <= 5, got["clients"]
+
+
 def test_a_task_from_a_pipe_or_a_spreadsheet() -> None:
     text = (SCRATCH / LONG).read_text()
     rows = [(line.split(",") + [""] * 12)[:12] for line in text.splitlines()]

@@ -52,6 +52,11 @@ def test_results() -> None:
     equal(load("results/benchmark_2.json")["release_time"], 0.1)
 
 
+def test_results_are_of_the_whole_run() -> None:
+    done = vsimt("scenario", "--results", "part", "--window", "1500-", DATA / "examiner.json", status=2)
+    contains(done.stderr, "leave out --window")
+
+
 def test_results_stay_in_their_folder() -> None:
     play(config(spin("A", 1, log_name="../outside.json")), "--results", "inside")
     equal(load("inside/outside.json")["label"], "A")

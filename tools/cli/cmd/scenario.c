@@ -51,6 +51,7 @@ static void parse_set(const struct argp_state *state, char *text)
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct options *options = state->input;
+	const struct report_options *report = &options->work.report;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -75,6 +76,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name a scenario or a task, or - for stdin");
+		return 0;
+	case ARGP_KEY_END:
+		if (options->results && (report->from_us || report->to_us))
+			argp_error(state, "--results lists every iteration, so leave out --window");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -110,8 +115,8 @@ static void read_scenario(struct scenario *scenario, struct session *session,
 	shared_sms = !cli_word_position("shared", context, strcspn(context, ":"));
 	scenario_read(scenario, top, &session->profile, shared_sms);
 	input_check(top.input);
-	/* Background load goes on until it is interrupted. */
-	if (options->arrivals && session->device)
+	/* Background load goes on until it is interrupted, unless --set gave it an end. */
+	if (options->arrivals && session->device && !node_get(top, "duration_us").value)
 		scenario->duration = 0;
 	find_dumps(scenario, options);
 	if (options->results && !node_get(top, "benchmarks").value)
