@@ -43,6 +43,11 @@ def test_demands() -> None:
     assert copy == fill == [0] * 4
 
 
+def test_empty_cells_are_zero() -> None:
+    bare = SMALL.replace("op,0,0,", "op,,,").replace("kernel,0,", "kernel,,").replace("minor,0", "minor")
+    assert load(bare) == load(SMALL)
+
+
 def test_bad_tasks() -> None:
     for old, new, reason in (
             ("vsimt-task,1", "vsimt-task,2", "needs a newer vsimt"),

@@ -41,7 +41,7 @@ static size_t index_of(const struct table *row, size_t column, const char *what,
 {
 	if (!count)
 		table_fail(row, "no %s has been declared", what);
-	return count ? table_whole(row, column, what, count - 1) : 0;
+	return count ? number(row, column, what, count - 1) : 0;
 }
 
 static size_t choice(const struct table *row, size_t column, const char *what,
@@ -90,7 +90,7 @@ static void read_field(const struct table *row, struct task *task)
 		if (strcmp(profile_fields[i].name, table_cell(row, 1)))
 			continue;
 		task->gpu.known[i] = true;
-		task->gpu.fields[i] = table_whole(row, 2, profile_fields[i].name, UINT32_MAX);
+		task->gpu.fields[i] = number(row, 2, profile_fields[i].name, UINT32_MAX);
 		return;
 	}
 	table_refuse(row, 1, "the field", "one that \"vsimt profiles\" shows");
