@@ -30,6 +30,7 @@ check_equal "\"default\" is the level's default" "leftover most-room" "$(active 
 check_fails "a built-in cannot be unloaded" "built in" vsimt policy unload edf
 check_fails "nor what is not a policy" "no policy \"vsimt\" is loaded" vsimt policy unload vsimt
 check_fails "a file that is no module" "not a .c, .ko or .bpf.o" vsimt policy load README.md
+check_fails "an option before build" "after 'build'" vsimt policy --bpf build mine.c
 
 cd "$tmp" || exit
 echo precious >mine.c

@@ -145,11 +145,19 @@ static const struct action {
 	{ "unload", unload, 1, INT32_MAX, "a policy's name" },
 };
 
+/* These have options of their own, and so must come before any. */
+static bool is_script(const char *name)
+{
+	return !strcmp(name, "build") || !strcmp(name, "try");
+}
+
 static const struct action *find_action(const struct argp_state *state, const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
 		if (!strcmp(actions[i].name, name))
 			return &actions[i];
+	if (is_script(name))
+		argp_error(state, "put the options after '%s'", name);
 	argp_error(state, "'%s' is not one of list, set, new, build, try, load and unload", name);
 	return NULL;
 }
@@ -211,7 +219,7 @@ static int policy_main(int argc, char **argv)
 {
 	struct request request = {};
 
-	if (argc > 1 && (!strcmp(argv[1], "build") || !strcmp(argv[1], "try")))
+	if (argc > 1 && is_script(argv[1]))
 		program_become(cli_format("tools/policies/%s", argv[1]),
 			       cli_format("%s %s", argv[0], argv[1]), argv + 1);
 	argp_parse(&parser, argc, argv, 0, NULL, &request);
