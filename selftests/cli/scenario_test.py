@@ -55,6 +55,12 @@ def test_a_fault_ends_only_its_process() -> None:
     equal((run.stats["faults"], len(run.blocks("K"))), (1, 1))
 
 
+def test_a_faults_message_has_no_control_characters() -> None:
+    contains(refusal({"processes": [{"name": "a\x1b[2J"}], "buffers": BUFFERS,
+                      "ops": [{**SAXPY, "args": [{"u32": 33}, *ARGUMENTS[1:]]}]}),
+             "process a?[2J: illegal address")
+
+
 def test_what_a_kernel_prints_is_shown() -> None:
     save("hello.ptx", b""".version 7.0 .target sm_75 .address_size 64
         .extern .func (.reg .u32 n) vprintf(.reg .u64 format, .reg .u64 values);

@@ -131,6 +131,17 @@ void player_prepare_code(struct player *player, size_t index)
 	apply_cluster(op->op.launch.cluster, kernel, source);
 }
 
+void player_warn(const struct player *player, size_t process, char *text)
+{
+	char *line = cli_format("process %s: %s", player->scenario->processes[process].name, text);
+	char *printable = cli_printable(line, SIZE_MAX);
+
+	warnx("%s", printable);
+	free(printable);
+	free(line);
+	free(text);
+}
+
 void player_print_log(const struct player *player, size_t process, uint32_t size)
 {
 	char *log = cli_calloc(size, 1);
@@ -139,8 +150,9 @@ void player_print_log(const struct player *player, size_t process, uint32_t size
 	size = session_check(vsimt_read_log(player->contexts[process], log, size, &dropped));
 	cuda_print_log(stderr, stderr, log, size);
 	if (dropped)
-		warnx("process %s: its printf buffer overflowed, and lost %u messages",
-		      player->scenario->processes[process].name, dropped);
+		player_warn(player, process,
+			    cli_format("its printf buffer overflowed, and lost %u messages",
+				       dropped));
 	free(log);
 }
 

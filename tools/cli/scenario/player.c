@@ -374,9 +374,9 @@ bool player_wait(struct player *player)
 			player_print_log(player, i, sync.log_bytes);
 		if (vsimt_wait_all(player->contexts[i]) >= 0 || signals_caught())
 			continue;
-		why = cli_printable(vsimt_why(), SIZE_MAX);
+		why = cli_utf8(vsimt_why());
 		where = player_locate_fault(player, i);
-		warnx("process %s: %s%s", player->scenario->processes[i].name, why, where);
+		player_warn(player, i, cli_format("%s%s", why, where));
 		free(where);
 		free(why);
 		completed = false;

@@ -105,6 +105,8 @@ void player_dump(const struct player *player, size_t buffer, FILE *file);
 /* Exit, blaming @place, if @result is an error of libvsimt's. */
 void player_check(int result, struct node place);
 
+/* Say @text about a process on stderr, with no control characters. Takes @text. */
+void player_warn(const struct player *player, size_t process, char *text);
 /* Fill in the program, kernel and parameters of a launch. */
 void player_prepare_code(struct player *player, size_t op);
 
