@@ -202,6 +202,8 @@ def test_the_warp_view() -> None:
     whole = play(EXAMPLES / "saxpy.json", "--warps", f"0:{start}-{end}").stdout
     contains(whole, f" {run.stats['sms'][0]['warp_instructions']} issues", "mmmm")
     contains(play(EXAMPLES / "saxpy.json", "--warps", "0:0-9").stdout, f"cycles {start}-{end}")
+    contains(play(EXAMPLES / "saxpy.json", "--warps", 0, "--window", "1s-").stdout,
+             "no kernel ended in the window")
 
 
 def test_the_warp_view_shows_tensor_cores() -> None:

@@ -140,8 +140,12 @@ static void print_warps(struct view *view)
 	if (!warps->issues) {
 		fprintf(view->file, "SM %u issued nothing%s; ", warps->range.sm,
 			warps->range.to ? " in that range" : "");
-		fprintf(view->file, "kernels ran in cycles %" PRIu64 "-%" PRIu64 "\n",
-			totals->start, totals->end);
+		if (totals->ops)
+			fprintf(view->file, "kernels ran in cycles %" PRIu64 "-%" PRIu64 "\n",
+				totals->start, totals->end);
+		else
+			fprintf(view->file, "no kernel ended%s\n",
+				tally_has_window(view->tally) ? " in the window" : "");
 		return;
 	}
 	fprintf(view->file, "SM %u, cycles %" PRIu64 "-%" PRIu64 ", %s a column, %s\n",
