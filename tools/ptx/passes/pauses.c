@@ -44,12 +44,6 @@ static struct value some(enum kind kind)
 	return (struct value){ .kind = kind };
 }
 
-static bool overlap(const struct ir_operand *a, const struct ir_operand *b)
-{
-	return a->id < b->id + ir_virtual_words(b) && b->id < a->id + ir_virtual_words(a) &&
-	       a->kind == b->kind;
-}
-
 /* How many instructions of the loop write @operand. Gives the last in @writer. */
 static unsigned int count_writers(const struct turn *turn, const struct ir_operand *operand,
 				  const struct ir_insn **writer)
@@ -60,8 +54,7 @@ static unsigned int count_writers(const struct turn *turn, const struct ir_opera
 		for (size_t i = 0; i < block->insns.count; i++) {
 			const struct ir_insn *insn = &block->insns.at[i];
 
-			if (overlap(&insn->d, operand) ||
-			    (ir_writes(insn, IR_E) && overlap(&insn->e, operand))) {
+			if (ir_changes(insn, operand)) {
 				*writer = insn;
 				count++;
 			}
@@ -77,7 +70,7 @@ static bool is_read_by_then(const struct turn *turn, const struct ir_insn *write
 			const struct ir_insn *insn = &block->insns.at[i];
 
 			for (unsigned int slot = IR_A; slot < IR_OPERANDS; slot++)
-				if (overlap(&insn->operands[slot], &writer->d))
+				if (ir_overlap(&insn->operands[slot], &writer->d))
 					return true;
 			if (insn == writer)
 				return false;
@@ -93,7 +86,7 @@ static struct value value_of(const struct turn *turn, const struct ir_operand *s
 		const struct ir_operand *d = &turn->insns[i]->d;
 		struct value value = turn->values[i];
 
-		if (!overlap(d, source))
+		if (!ir_overlap(d, source))
 			continue;
 		if (d->id != source->id || d->words < source->words)
 			value.kind = value.kind == FIXED ? FIXED : OTHER;
