@@ -12,9 +12,14 @@
 /* This build's version of a function. */
 #define ON_PATH(name)	__PASTE(name##_, VSIMT_PATH)
 
+/* UML's hweight64() never uses the instruction. */
 static __always_inline u32 vsimt_count_bits(u64 mask)
 {
-	return __is_defined(__POPCNT__) ? __builtin_popcountll(mask) : hweight64(mask);
+#ifdef __POPCNT__
+	return __builtin_popcountll(mask);
+#else
+	return hweight64(mask);
+#endif
 }
 
 #endif /* VSIMT_ISA_PATH_H */
