@@ -156,8 +156,13 @@ int vsimt_ioctl_context_set(struct vsimt_call *call)
 		return err;
 	if (mutex_lock_interruptible(&file->lock))
 		return -ERESTARTSYS;
-	if (set->mask & VSIMT_CONTEXT_SET_LOG)
-		err = vsimt_file_size_log(file, set->log_bytes, call->why);
+	if (set->mask & VSIMT_CONTEXT_SET_LOG) {
+		/* The log must not change if the rest is refused. */
+		mutex_lock(&file->device->lock);
+		err = vsimt_context_check(file->context, set, false, call->why);
+		mutex_unlock(&file->device->lock);
+		err = err ?: vsimt_file_size_log(file, set->log_bytes, call->why);
+	}
 	if (!err) {
 		mutex_lock(&file->device->lock);
 		err = vsimt_context_configure(file->context, set, &partition, false, call->why);

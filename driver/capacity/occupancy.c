@@ -4,6 +4,7 @@
 #include <linux/errno.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
+#include <linux/overflow.h>
 #include <linux/sizes.h>
 
 #include "capacity/occupancy.h"
@@ -12,7 +13,6 @@
 
 /* Far past any profile, and low enough for the arithmetic here. */
 #define MAX_REQUEST	SZ_256M
-#define MAX_SIDE	SZ_64K
 #define MAX_REGISTERS	SZ_8K
 
 /* Larger blocks set SPARE_BYTES aside for each that the warp slots allow. */
@@ -165,14 +165,12 @@ int vsimt_occupancy(const struct vsimt_profile *profile, struct vsimt_occupancy 
 	struct vsimt_shape shape = occupancy->shape;
 	u32 offered = vsimt_shape_warp_size(profile, &shape);
 	u32 width = offered ?: vsimt_warp_size(profile);
-	u64 threads = 1;
-	int err, i;
+	u64 threads = array3_size(shape.block[0], shape.block[1], shape.block[2]);
+	int err;
 
 	err = check_shape(&shape, why);
 	if (err)
 		return err;
-	for (i = 0; i < 3; i++)
-		threads *= min_t(u32, shape.block[i], MAX_SIDE);
 	shape.shared = min_t(u32, shape.shared, MAX_REQUEST);
 	demand->warps = DIV_ROUND_UP(min_t(u64, threads, SZ_32K), width);
 	occupancy->pieces = count_pieces(profile, occupancy, demand->warps);

@@ -178,21 +178,30 @@ static bool needs_privilege(const struct vsimt_context *context,
 	       (set->mask & VSIMT_CONTEXT_SET_WEIGHT && set->weight > VSIMT_WEIGHT_DEFAULT);
 }
 
+/* Whether vsimt_context_configure() would accept @set. */
+int vsimt_context_check(const struct vsimt_context *context, const struct vsimt_context_set *set,
+			bool by_administrator, char *why)
+{
+	int err = check_settings(set, why);
+
+	lockdep_assert_held(&context->device->lock);
+	if (!err && !by_administrator && needs_privilege(context, set) && !capable(CAP_SYS_NICE))
+		return vsimt_refuse(why, -EACCES,
+				    "CAP_SYS_NICE is needed to outrank other clients, or to undo an administrator's setting");
+	return err;
+}
+
 /* Apply all of @set that concerns scheduling, or nothing. Its @partition has been checked. */
 int vsimt_context_configure(struct vsimt_context *context, const struct vsimt_context_set *set,
 			    const struct vsimt_mask *partition, bool by_administrator, char *why)
 {
 	struct vsimt_context_view *view = &context->view;
-	int err = check_settings(set, why);
+	int err = vsimt_context_check(context, set, by_administrator, why);
 
-	lockdep_assert_held(&context->device->lock);
 	if (err)
 		return err;
 	if (by_administrator)
 		context->imposed |= set->mask;
-	else if (needs_privilege(context, set) && !capable(CAP_SYS_NICE))
-		return vsimt_refuse(why, -EACCES,
-				    "CAP_SYS_NICE is needed to outrank other clients, or to undo an administrator's setting");
 	if (set->mask & VSIMT_CONTEXT_SET_PRIORITY)
 		view->priority = set->priority;
 	if (set->mask & VSIMT_CONTEXT_SET_WEIGHT)

@@ -11,6 +11,8 @@ void vsimt_context_close(struct vsimt_context *context);
 void vsimt_context_free(struct vsimt_context *context);
 
 /* This needs it held. */
+int vsimt_context_check(const struct vsimt_context *context, const struct vsimt_context_set *set,
+			bool by_administrator, char *why);
 int vsimt_context_configure(struct vsimt_context *context, const struct vsimt_context_set *set,
 			    const struct vsimt_mask *partition, bool by_administrator, char *why);
 

@@ -290,6 +290,17 @@ CASE(the_log_is_read_whole_and_once)
 	EXPECT_EQ(-EBUSY, vsimt_set_context(c.context, &late));
 }
 
+CASE(a_refused_setting_leaves_the_log)
+{
+	struct client c = open_private(0);
+	struct vsimt_context_set set = {
+		.mask = VSIMT_CONTEXT_SET_LOG | VSIMT_CONTEXT_SET_WEIGHT, .log_bytes = 8,
+	};
+
+	EXPECT_EQ(-EINVAL, vsimt_set_context(c.context, &set));
+	EXPECT_LT(8, print(&c, 3).log_bytes);
+}
+
 CASE(a_full_log_counts_what_it_drops)
 {
 	struct client c = open_private(0);

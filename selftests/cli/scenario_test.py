@@ -143,6 +143,7 @@ def test_mistakes_in_operations() -> None:
             (kernel("K", "missing"), '"missing" is not in the list of streams'),
             (kernel("K", sms="0-2"), "must name SMs from 0 to 1"),
             (kernel("K", threads=385), "ops[0]: 385 threads in a block"),
+            (kernel("K", threads=70000), "ops[0]: 70000 threads in a block"),
             (kernel("K", blocks=99, cooperative=True), "only 24 fit at once"),
             ({"type": "memcpy"}, "must be one of (kernel copy"),
             ({"type": "wait", "for": "wait"}, "not in the operations before this one"),
