@@ -65,6 +65,12 @@ def test_a_rate_that_is_set_replaces_the_files_load() -> None:
     equal([round(run["clients"][0]["per_second"] / 2000) for run in runs], [1, 3])
 
 
+def test_null_removes_an_item() -> None:
+    for place in ("train", "clients.train", "clients.1"):
+        vsimt("scenario", "-q", "--stats", "alone.json", "--set", f"{place}=null", MIX)
+        equal([client["name"] for client in load("alone.json")["clients"]], ["serve<"])
+
+
 def test_the_plot_replaces_no_input_of_the_runs() -> None:
     other, gpu = task("other", 5), save("gpu.json", {}).name
     for options in (["--svg", "short.task"], ["--svg", other, "--set", f"train.task={other}"],

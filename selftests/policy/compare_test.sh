@@ -41,6 +41,9 @@ else
 fi
 check_equal "merged, they give the same result" "$direct" \
 	"$(vsimt compare --format csv --merge "my runs")"
+check_fails "a merge takes no choices" "nothing to vary" vsimt compare --seed 2 --merge "my runs"
+check_equal "a seed that is named twice runs once" 3 \
+	"$(vsimt compare --commands seeds --seed 1,2,02 --repeat 3 "$scenario" | wc -l)"
 check_fails "results are not mixed with earlier ones" "has results already" \
 	vsimt compare --commands "my runs" "$scenario"
 rm "my runs/run-3-of-4.json"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* vsimt compare: one workload under several policies, parameters, profiles or seeds. */
+#include <inttypes.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/param.h>
@@ -52,6 +53,7 @@ static const struct argp_option option_table[] = {
 struct options {
 	struct sweep sweep;
 	void (*print)(const struct results *results, FILE *file);
+	json_t *seeds;
 	const char *folder;
 	const char *svg;
 	const char *window;
@@ -104,6 +106,19 @@ static void parse_format(const struct argp_state *state, const char *name)
 		argp_error(state, "--format takes table, csv or json, not '%s'", name);
 }
 
+/* The same seed gives the same run, which would narrow the confidence intervals for nothing. */
+static void add_seed(struct options *options, int64_t seed)
+{
+	char *text = cli_format("%" PRId64, seed);
+
+	if (json_object_get(options->seeds, text)) {
+		free(text);
+		return;
+	}
+	json_object_set_new(options->seeds, text, json_true());
+	word_list_add(&options->sweep.choices[AXIS_SEED], text);
+}
+
 static void parse_axis(const struct argp_state *state, int key, char *text)
 {
 	struct word_list *choices = ((struct options *)state->input)->sweep.choices;
@@ -123,15 +138,16 @@ static void parse_axis(const struct argp_state *state, int key, char *text)
 		int count = cli_number(state, "--repeat", text, 1, COMPARE_MAX_RUNS);
 
 		for (int seed = 1; seed <= count; seed++)
-			word_list_add(&choices[AXIS_SEED], cli_format("%d", seed));
+			add_seed(state->input, seed);
 		return;
 	}
 	while (text) {
 		const char *choice = strsep(&text, ",");
 
 		if (key == OPTION_SEED)
-			cli_number(state, "--seed", choice, 0, INT64_MAX);
-		word_list_add(&choices[key == OPTION_SEED ? AXIS_SEED : AXIS_PROFILE], choice);
+			add_seed(state->input, cli_number(state, "--seed", choice, 0, INT64_MAX));
+		else
+			word_list_add(&choices[AXIS_PROFILE], choice);
 	}
 }
 
@@ -143,6 +159,9 @@ static void check_workload(const struct argp_state *state)
 
 	if (options->merge && (options->folder || !workload->count))
 		argp_error(state, "--merge takes folders or --stats files, and no --commands");
+	for (int axis = 0; options->merge && axis <= AXIS_SEED; axis++)
+		if (options->sweep.choices[axis].count)
+			argp_error(state, "--merge runs nothing, so it has nothing to vary");
 	if (!workload->count && options->sample)
 		word_list_add(workload, cli_tree_path("tools/policies/sample.json"));
 	if (!workload->count)
@@ -315,7 +334,7 @@ static int compare_main(int argc, char **argv)
 		.args_doc = "SCENARIO\n-- PROGRAM ARGS...\n--merge FOLDER|FILE...",
 		.doc = description,
 	};
-	struct options options = { .print = results_print_table };
+	struct options options = { .print = results_print_table, .seeds = json_object() };
 	struct sweep *sweep = &options.sweep;
 	struct results results = {};
 	struct output *svg;
