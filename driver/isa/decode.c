@@ -213,6 +213,7 @@ static void decode_kernel(const struct decoder *dec, struct vsimt_program *progr
 		if (code[pc].op >= VSIMT_OPC_WGMMA && code[pc].op <= VSIMT_OPC_WGWAIT)
 			kernel->nr_slots = nr_preds + entry->regs_stored + VSIMT_GROUP_SLOTS;
 		program->logs |= code[pc].op == VSIMT_OPC_LOG;
+		kernel->loops |= code[pc].op == VSIMT_OPC_BRA && code[pc].imm <= pc;
 		kernel->requests |= code[pc].op == VSIMT_OPC_REQUEST;
 		cond_resched();
 	}

@@ -94,6 +94,7 @@ struct vsimt_decoded {
  * @max_threads: largest block, 1 to VSIMT_ISA_MAX_THREADS
  * @child_id: the number by which requests name it, or 0
  * @requests: whether it makes any
+ * @loops: whether it has a backward branch
  */
 struct vsimt_kernel {
 	const char *name;
@@ -113,6 +114,7 @@ struct vsimt_kernel {
 	u32 max_threads;
 	u32 child_id;
 	bool requests;
+	bool loops;
 };
 
 /**

@@ -20,7 +20,9 @@ static __always_inline vec_keys splat(u16 value)
 
 static __always_inline vec_keys splat_unit(u8 unit)
 {
-	return (vec_keys)((vec_units){} + unit);
+	vec_units none = {};
+
+	return (vec_keys)(none + unit);
 }
 
 static __always_inline vec_keys pick(vec_keys mask, vec_keys a, vec_keys b)

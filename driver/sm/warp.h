@@ -172,10 +172,11 @@ static inline u64 *vsimt_warp_groups(struct vsimt_warp *warp, enum vsimt_copy_gr
 	return warp->groups[kind];
 }
 
-/* A long kernel has more registers to keep warm. */
+/* Each run of a warp has to fetch its registers, so one that loops gets few and long runs. */
 static inline u32 vsimt_issue_list_length(const struct vsimt_kernel *kernel)
 {
-	u32 entries = clamp(6 * kernel->nr_ops, 64U, 256U) + VSIMT_ISSUE_LIST_SLACK;
+	u32 entries = (kernel->loops ? 320 : clamp(4 * kernel->nr_ops, 64U, 256U)) +
+		      VSIMT_ISSUE_LIST_SLACK;
 
 	/* The data of stores then lies in whole lines of the host. */
 	return round_up(kernel->nr_slots + entries, 8) - kernel->nr_slots;

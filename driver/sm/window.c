@@ -151,7 +151,7 @@ void vsimt_sm_run_each(struct vsimt_sm *const *sms, u32 count)
 	}
 	for (u32 i = 0; i < count; i++) {
 		if (i + 1 < count)
-			vsimt_prefetch(sms[i + 1], offsetof(struct vsimt_sm, schedulers[0].unit_free));
+			vsimt_prefetch(sms[i + 1], offsetof(struct vsimt_sm, schedulers[0].owed));
 		run_functional(sms[i]);
 		cond_resched();
 	}
