@@ -306,6 +306,19 @@ def test_graphs() -> None:
         assert list(host) == [100, 109]
 
 
+def test_a_graph_whose_module_is_unloaded() -> None:
+    with primary() as out:
+        stream, module = make("cuStreamCreate", 1), make("cuModuleLoadData", LINE)
+        call("cuStreamBeginCapture_v2", stream, 0)
+        assert not launch(make("cuModuleGetFunction", module, b"line"), 1, out, stream)
+        graph = ask("cuStreamEndCapture", stream)
+        make("cuGraphClone", graph)
+        call("cuModuleUnload", module)
+        assert result("cuGraphInstantiateWithFlags", byref(c_uint64()), graph, 0) == INVALID_HANDLE
+        assert result("cuGraphClone", byref(c_uint64()), graph) == INVALID_HANDLE
+        call("cuGraphDestroy", graph)
+
+
 def test_green_contexts() -> None:
     with primary() as out:
         whole, parts, count = create_string_buffer(144), create_string_buffer(288), c_int(2)

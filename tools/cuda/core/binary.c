@@ -2,7 +2,7 @@
 /* The process's modules, and their symbols by the addresses that name them. */
 #include "binary.h"
 #include "current.h"
-#include "handles.h"
+#include "graph.h"
 
 static LIST_HEAD(, cuda_binary) binaries;
 static void *handles, *symbols;
@@ -73,8 +73,10 @@ void cuda_free_binary(struct cuda_binary *binary)
 	struct cuda_module *module = &binary->module;
 	struct cuda_symbol *symbol;
 
-	cuda_for_each_context(each)
+	cuda_for_each_context(each) {
+		cuda_orphan_nodes(&each->own, module);
 		cuda_unload(&each->own, module);
+	}
 	LIST_REMOVE(binary, link);
 	while ((symbol = SLIST_FIRST(&module->symbols))) {
 		SLIST_REMOVE_HEAD(&module->symbols, link);

@@ -117,6 +117,19 @@ void cuda_free_node(struct cuda_context *ctx, cudaGraphNode_t node)
 	cuda_free_handle(&ctx->nodes, node);
 }
 
+static void orphan(const void *entry, VISIT visit __unused, void *module)
+{
+	cudaGraphNode_t node = *(const cudaGraphNode_t *)entry;
+
+	if (node->work.function && node->work.function->symbol->module == module)
+		node->work.function = NULL;
+}
+
+void cuda_orphan_nodes(struct cuda_context *ctx, struct cuda_module *module)
+{
+	twalk_r(ctx->nodes, orphan, module);
+}
+
 CUresult cuda_new_edge(cudaGraphNode_t from, cudaGraphNode_t to, cudaGraphEdgeData data)
 {
 	struct cuda_edge *edge = malloc(sizeof(*edge));

@@ -10,7 +10,7 @@
 /**
  * struct cuda_work - what a node does
  * @params: as the runtime API has them; a kernel's func is only kept
- * @function: a kernel's
+ * @function: a kernel's, or NULL once its module is unloaded
  * @attrs: a kernel's launch attributes
  * @nr_attrs: their number
  *
@@ -191,6 +191,9 @@ void cuda_adopt(cudaGraphNode_t node, unsigned int body, cudaGraph_t graph);
 void cuda_free_node(struct cuda_context *ctx, cudaGraphNode_t node);
 CUresult cuda_new_edge(cudaGraphNode_t from, cudaGraphNode_t to, cudaGraphEdgeData data);
 void cuda_free_edge(struct cuda_edge *edge);
+
+/* Nodes with the module's kernels can no longer be cloned or instantiated. */
+void cuda_orphan_nodes(struct cuda_context *ctx, struct cuda_module *module);
 
 /* Take @count more references. */
 CUresult cuda_hold(cudaGraph_t graph, cudaUserObject_t resource, uint64_t count);

@@ -11,8 +11,11 @@ CUresult cuda_launch_of(struct cuda_context *ctx, const struct cuda_work *work, 
 	const struct cudaKernelNodeParamsV2 *p = &work->params.kernel;
 	cudaLaunchConfig_t config = { p->gridDim, p->blockDim, p->sharedMemBytes, NULL,
 				      work->attrs, work->nr_attrs };
-	uint32_t nr_params = work->function->symbol->kernel->nr_params;
+	uint32_t nr_params;
 
+	if (!work->function)
+		return CUDA_ERROR_INVALID_HANDLE;
+	nr_params = work->function->symbol->kernel->nr_params;
 	return cuda_require(cuda_shape_exists(ctx, &config)) ?:
 	       cuda_prepare_launch(ctx, &config, work->function,
 				   p->kernelParams ? p->kernelParams + nr_params : NULL, op);
@@ -175,6 +178,8 @@ CUresult cuda_copy_work(struct cuda_work *copy, const struct cuda_work *work)
 	*copy = *work;
 	if (work->params.type != cudaGraphNodeTypeKernel)
 		return CUDA_SUCCESS;
+	if (!work->function)
+		return CUDA_ERROR_INVALID_HANDLE;
 	error = copy_kernel(copy, work);
 	if (error)
 		cuda_free_work(copy);
