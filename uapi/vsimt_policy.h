@@ -87,7 +87,7 @@ struct vsimt_context_view {
  * @arrival: of the request
  * @deadline: of the request, or zero
  * @turn: when the one before it let it begin
- * @kernels_left: its launches that have not ended
+ * @kernels_left: its graph's launch nodes that have not ended once
  * @cycles_left: the sum of their &struct vsimt_kernel_view cycles
  * @cycles: that sum for the whole request
  * @least_service: the shortest time that any took from its turn to its end, or zero

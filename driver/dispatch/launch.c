@@ -209,7 +209,8 @@ void vsimt_grid_forget(struct vsimt_grid *grid)
 
 static void count_off(struct vsimt_client_view *client, const struct vsimt_grid *grid)
 {
-	client->kernels_left -= !!client->kernels_left;
+	grid->job->owed = false;
+	client->kernels_left--;
 	client->cycles_left -= min(client->cycles_left, grid->view.kernel.cycles);
 }
 
@@ -227,7 +228,7 @@ void vsimt_grid_finish(struct vsimt_grid *grid)
 		vsimt_grid_add_totals(grid, &account->totals);
 	if (grid->view.ended == grid->view.blocks)
 		vsimt_kernel_remember(grid);
-	if (grid->view.client)
+	if (grid->job->owed && grid->job->stream->client)
 		count_off(grid->job->stream->client, grid);
 	if (grid->eligible) {
 		list_del(&grid->link);

@@ -91,10 +91,11 @@ static void show_request(struct vsimt_client *client)
 	view->kernels_left = 0;
 	view->cycles = 0;
 	for (u32 i = 0; i < graph->nr_vertices; i++) {
-		const struct vsimt_job *job = graph->vertices[i].job;
+		struct vsimt_job *job = graph->vertices[i].job;
 
 		if (!job->spec)
 			continue;
+		job->owed = true;
 		view->kernels_left++;
 		view->cycles = size_add(view->cycles, vsimt_kernel_cycles(job));
 	}
@@ -135,6 +136,9 @@ static void request_ended(struct vsimt_job *job)
 		vsimt_job_wait(job, now + 1, request_ended);
 		return;
 	}
+	/* A body that was not chosen leaves its launches over. */
+	client->view.kernels_left = 0;
+	client->view.cycles_left = 0;
 	count_request(client, now);
 	trace_request(client, now);
 	tell_policy(client, true);

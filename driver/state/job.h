@@ -83,6 +83,7 @@ struct vsimt_job {
 	enum vsimt_job_state state;
 	bool deferred;				/* it is ready only so that @then is called */
 	bool signalled;
+	bool owed;				/* it counts in its client's kernels_left */
 	bool waits_for_signal;			/* of the job @waits_for_seq */
 	u32 unfinished;				/* signalled predecessors, and one for children */
 	u32 children;				/* that its blocks asked for, until they complete */

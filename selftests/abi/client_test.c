@@ -184,6 +184,58 @@ CASE(load_on_a_shared_device_goes_on_until_it_is_stopped)
 	EXPECT_LT(0, read_stats(client).requests);
 }
 
+/* When a block can have ended that comes at WORK, and yields while a request has kernels left. */
+static uint64_t end_of_yielding_block(uint32_t graph)
+{
+	uint64_t *end = new_buffer(&c, PAGE), cycles = 1000;
+	uint32_t stream = new_stream(&c);
+	struct vsimt_op op;
+
+	must(vsimt_set_policy(c.group, VSIMT_LEVEL_CONTEXT, "reef"));
+	START(.graph = graph, .arrivals = VSIMT_ARRIVALS_PERIODIC, .interval = 1000 * WORK,
+	      .duration = 1500 * WORK, .slo = 100 * WORK);
+	vsimt_prep_delay(&op, stream, WORK);
+	submit(&c, &op);
+	vsimt_prep_hold(&op, stream, 1, 32, &cycles, 1);
+	submit(&c, &op);
+	vsimt_prep_timestamp(&op, stream, end);
+	submit(&c, &op);
+	must(vsimt_wait_all(c.context));
+	return *end;
+}
+
+CASE(a_body_that_was_not_chosen_leaves_no_kernels)
+{
+	struct vsimt_graph_node nodes[2] = { [1].parent = 1 };
+	uint64_t cycles = 1000;
+	uint32_t graph;
+
+	c = open_private(VSIMT_DEVICE_LOCKSTEP);
+	vsimt_prep_nest(&nodes[0].op, VSIMT_NEST_IF, new_buffer(&c, PAGE));
+	vsimt_prep_hold(&nodes[1].op, 0, 1, 32, &cycles, 1);
+	must(vsimt_create_graph(c.context, nodes, 2, NULL, 0, &graph));
+	EXPECT_EQ(1, end_of_yielding_block(graph) / WORK);
+}
+
+CASE(a_loop_does_not_count_off_later_kernels)
+{
+	struct vsimt_graph_node nodes[4] = { [1].parent = 1, [2] = step(0, 10 * WORK) };
+	struct vsimt_graph_edge edges[] = { { 0, 2 }, { 2, 3 } };
+	uint64_t cycles = 1000;
+	uint32_t graph, *word;
+	struct args count;
+
+	c = open_private(VSIMT_DEVICE_LOCKSTEP);
+	word = new_buffer(&c, PAGE);
+	*word = -3;
+	count = ARGS(word);
+	vsimt_prep_nest(&nodes[0].op, VSIMT_NEST_WHILE, word);
+	vsimt_prep_launch(&nodes[1].op, 0, c.program, K_COUNT, 1, 1, &count, sizeof(count));
+	vsimt_prep_hold(&nodes[3].op, 0, 1, 32, &cycles, 1);
+	must(vsimt_create_graph(c.context, nodes, 4, edges, 2, &graph));
+	EXPECT_EQ(10, end_of_yielding_block(graph) / WORK);
+}
+
 CASE(bad_clients_are_refused)
 {
 	struct vsimt_client_create good = { .depth = 1 }, list;
