@@ -17,6 +17,9 @@
 #define MAX_MEMORY	4096
 #define LOG_BYTES	2048
 
+/* A narrow load reads its whole word, which the driver's buffers and shared memory hold. */
+#define WHOLE_WORDS(bytes) (((bytes) + 3) & ~3UL)
+
 static struct vsimt_range buffers[] = {
 	{ .address = DESCRIPTIONS, .size = 640 },
 	{ .address = WIDE_BUFFER, .size = 4096 + 512 },
@@ -115,6 +118,7 @@ static UNTRACED void aim_registers(struct vsimt_row *regs, u32 nr_regs, u32 seed
 static void start(struct machine *m, const struct vsimt_kernel *kernel, u32 seed)
 {
 	static const u32 blocks[][3] = { { 64, 1, 1 }, { 16, 4, 1 }, { 7, 3, 3 }, { 4, 4, 4 } };
+	size_t shared = WHOLE_WORDS(kernel->shared_bytes);
 	void *regs = random_words(vsimt_warp_bytes(kernel, kernel->local_bytes), seed);
 
 	*m = (struct machine){
@@ -128,14 +132,14 @@ static void start(struct machine *m, const struct vsimt_kernel *kernel, u32 seed
 			.local_bytes = kernel->local_bytes,
 			.clock_mhz = 1 + seed % 2000,
 		},
-		.cta = { &m->grid, random_words(kernel->shared_bytes, seed + 2), { 2, 1, 0 } },
+		.cta = { &m->grid, random_words(shared, seed + 2), { 2, 1, 0 } },
 		.peers = { &m->cta, NULL, &m->cta },
 		.log = { malloc(LOG_BYTES), LOG_BYTES },
 	};
 	m->cta.peers = m->peers;
 	memcpy(m->grid.ntid, blocks[seed % 4], sizeof(m->grid.ntid));
 	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
-		buffers[i].bytes = random_words(buffers[i].size, seed + 3 + i);
+		buffers[i].bytes = random_words(WHOLE_WORDS(buffers[i].size), seed + 3 + i);
 	fill_descriptions(buffers->bytes, seed);
 
 	aim_registers(regs, kernel->regs_stored, seed);
